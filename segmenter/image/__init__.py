@@ -1,0 +1,3 @@
+from segmenter.image.picture import Picture
+
+__all__ = ["Picture"]

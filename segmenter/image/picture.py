@@ -1,0 +1,42 @@
+"""A decoded image, as every later stage sees it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """One upright frame. Its arrays may be the caller's own, so nothing writes to them."""
+
+    pixels: np.ndarray
+    """(H, W, C) in the source's own values and channels, without alpha."""
+    values: np.ndarray
+    """(H, W, C) to segment: gray, RGB or the chosen channels; uint8, uint16 or float32.
+
+    C-contiguous and finite, in any range. It is `pixels` itself where that qualifies.
+    """
+    is_rgb: bool
+    """Whether `values` is red, green and blue, rather than gray or unrelated channels."""
+    valid: np.ndarray | None = None
+    """(H, W) bool, False on transparent, NaN and masked pixels; None when all count."""
+    alpha: np.ndarray | None = None
+    """(H, W) uint8 opacity, where the source has any transparency."""
+    name: str = "image"
+    """The file, as messages name it."""
+    icc_profile: bytes | None = None
+    """The colour profile that applies to `display`."""
+    pixel_size: tuple[float, float, str] | None = None
+    """Width and height of a pixel, and their unit."""
+    tiff_tags: tuple[Any, ...] = ()
+    """Georeferencing, in the form of tifffile's `extratags`."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    @property
+    def display(self) -> np.ndarray:
+        """(H, W, 3) uint8 RGB, as a person should see the image."""
+        return self.values

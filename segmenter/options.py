@@ -1,0 +1,107 @@
+"""Every option, declared once for Python and the command line. Imports nothing heavy."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Literal, Self, get_args, get_origin
+
+from segmenter.errors import OptionError
+
+Weighting = Literal["learned", "deep", "color", "gray"]
+Laplacian = Literal["symmetric", "random-walk", "unnormalized"]
+Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]
+Solver = Literal["auto", "amg", "dense"]
+
+MAX_PIXELS = 300_000_000
+
+
+def option(default: Any, help: str, *, least: float | None = None, positive: bool = False) -> Any:
+    return field(default=default, metadata={"help": help, "least": least, "positive": positive})
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of options that checks its values against their declarations."""
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            if value is None and declared.default is None:
+                continue
+            if wanted := _unmet(value, declared.type, declared.metadata):
+                raise OptionError(f"{declared.name} must be {wanted}, not {value!r}")
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> Self:
+        """Build this group from its entries in `options`, and remove them from there."""
+        return cls(**{f.name: options.pop(f.name) for f in fields(cls) if f.name in options})
+
+
+@dataclass(frozen=True)
+class ReadOptions(Options):
+    channels: Sequence[int] | None = option(None, "Channels that count, from 0. Default: all.")
+    max_pixels: int = option(MAX_PIXELS, "Refuse images with more pixels than this.", least=1)
+
+
+@dataclass(frozen=True)
+class GraphOptions(Options):
+    weights: Weighting = option(
+        "learned", "How regions are compared. color and gray use no trained model."
+    )
+    graph: Literal["adjacent", "similar"] = option(
+        "adjacent", "adjacent gives connected segments; similar gives classes of like regions."
+    )
+    superpixels: int = option(
+        2000, "How many superpixels: more find finer detail. 0 makes each pixel a node.", least=0
+    )
+    sigma: float | None = option(
+        None, "Scale of gray and color weights. Default: from the image.", positive=True
+    )
+    device: str = option("auto", "Where deep weights run: auto, cpu, cuda, cuda:N or mps.")
+    backbone: str = option(
+        "facebook/dinov2-small", "Hugging Face name or folder of DINOv2-small, for deep weights."
+    )
+
+
+@dataclass(frozen=True)
+class CutOptions(Options):
+    k: int | None = option(None, "Number of segments. Default: chosen per image.", least=1)
+    detail: float = option(
+        1.0, "When k is chosen: below 1 for fewer segments, above 1 for more.", positive=True
+    )
+    laplacian: Laplacian = option("symmetric", "Which graph Laplacian is solved.")
+    assign: Assignment = option(
+        "auto", "From eigenvectors to segments. auto is fiedler for k=2, otherwise kmeans."
+    )
+    solver: Solver = option("auto", "Eigensolver. auto is amg above a few hundred nodes.")
+    seed: int = option(0, "Seed of the solver's start vectors.", least=0)
+
+
+@dataclass(frozen=True)
+class PieceOptions(Options):
+    min_area: int = option(0, "Absorb connected pieces of fewer pixels than this.", least=0)
+    instances: bool = option(False, "Number each connected piece by itself, for counting.")
+
+
+def split_options(options: Mapping[str, Any], *groups: type[Options]) -> list[Any]:
+    """Deal keyword options out to their groups; a name that fits none is an error."""
+    left = dict(options)
+    built = [group.take(left) for group in groups]
+    if left:
+        known = ", ".join(f.name for group in groups for f in fields(group))
+        raise OptionError(f"unknown option {next(iter(left))!r}; the options here are {known}")
+    return built
+
+
+def _unmet(value: Any, kind: Any, limits: Mapping[str, Any]) -> str | None:
+    """Describe what `value` should have been, or return None if it is fine."""
+    if get_origin(kind) is Literal:
+        known = isinstance(value, str) and value in get_args(kind)
+        return None if known else "one of " + ", ".join(get_args(kind))
+    if limits["least"] is not None:
+        whole = isinstance(value, Integral) and not isinstance(value, bool)
+        return None if whole and value >= limits["least"] else f"a whole number >= {limits['least']}"
+    if limits["positive"]:
+        return None if isinstance(value, Real) and 0 < float(value) < math.inf else "a number > 0"
+    return None

@@ -1,0 +1,33 @@
+"""What `segment` and `cutout` return."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import sparse
+
+from segmenter.image import Picture
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    labels: np.ndarray = field(repr=False)
+    """(H, W) int32: segments 1..k by falling area, and 0 for pixels left out.
+
+    Segments made from marks keep the marks' numbers, which may have gaps.
+    """
+    k: int
+    """The number of segments."""
+    eigenvalues: np.ndarray = field(repr=False)
+    """The smallest eigenvalues, rising. Empty where marks or a prior guided the cut."""
+    eigenvectors: np.ndarray = field(repr=False)
+    """(nodes, len(eigenvalues)): one row per superpixel."""
+    ncut: float
+    """The normalized cut value of the partition of the graph."""
+    solver: str
+    """Which solver ran: "amg" or "dense", or "direct" for a guided cut."""
+    picture: Picture = field(repr=False)
+    """The upright source."""
+    nodes: np.ndarray = field(repr=False)
+    """(h, w) int32 at the working resolution: each pixel's graph node, or -1 if left out."""
+    weights: sparse.csr_array = field(repr=False)
+    """(nodes, nodes) symmetric edge weights."""
