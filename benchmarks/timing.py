@@ -1,0 +1,23 @@
+"""What every benchmark shares: a clock and a table."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+
+def seconds(function: Callable[[], object], repeats: int = 3) -> float:
+    """The best wall time of `repeats` calls, after one that warms caches."""
+    function()
+    return min(timed(function)[1] for _ in range(repeats))
+
+
+def timed(function: Callable[[], object]) -> tuple[object, float]:
+    start = time.perf_counter()
+    return function(), time.perf_counter() - start
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, row by row as the results come."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for row in rows:
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("| " + " | ".join(cells) + " |", flush=True)
