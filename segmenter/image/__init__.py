@@ -1,3 +1,7 @@
-from segmenter.image.picture import Picture
+"""Reading files, PIL images and arrays, all through one path."""
 
-__all__ = ["Picture"]
+from segmenter.image.extensions import IMAGE_EXTENSIONS
+from segmenter.image.picture import Picture
+from segmenter.image.reading import Header, inspect_file, read_image
+
+__all__ = ["IMAGE_EXTENSIONS", "Header", "Picture", "inspect_file", "read_image"]

@@ -39,4 +39,4 @@ class Picture:
     @property
     def display(self) -> np.ndarray:
         """(H, W, 3) uint8 RGB, as a person should see the image."""
-        return self.values
+        return self.values if self.is_rgb else np.repeat(self.values[..., :1], 3, axis=2)
