@@ -1,0 +1,49 @@
+"""A label image as horizontal runs.
+
+Runs are found in one pass, and are far fewer than pixels. Work that is done on them does not grow
+with pixels times segments, nor with the size of the label numbers.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Stretches of one label within one row, in reading order. Together they cover the image."""
+
+    shape: tuple[int, int]
+    starts: np.ndarray
+    """Each run's first pixel, as an index into the flattened image."""
+    lengths: np.ndarray
+    segments: np.ndarray
+    """Each run's index into `numbers`."""
+    numbers: np.ndarray
+    """The labels that occur, rising, with 0 among them if any pixel is left out."""
+
+    @classmethod
+    def of(cls, labels: np.ndarray) -> Self:
+        begins = np.ones(labels.shape, bool)
+        np.not_equal(labels[:, 1:], labels[:, :-1], out=begins[:, 1:])
+        starts = np.flatnonzero(begins)
+        values = labels[np.divmod(starts, labels.shape[1])]
+        numbers = np.unique(values)
+        lengths = np.diff(starts, append=labels.size)
+        return cls(labels.shape, starts, lengths, np.searchsorted(numbers, values), numbers)
+
+    def totals(self, per_run: np.ndarray) -> np.ndarray:
+        """Add up one value per run into one per label."""
+        return np.bincount(self.segments, per_run, len(self.numbers))
+
+    def painted(self, per_label: np.ndarray) -> np.ndarray:
+        """The image in which each pixel has its label's entry, a value or a colour."""
+        pixels = np.repeat(per_label[self.segments], self.lengths, axis=0)
+        return pixels.reshape(self.shape + per_label.shape[1:])
+
+    def by_label(self) -> list[tuple[int, np.ndarray]]:
+        """Each label but 0, with the indices of its runs in reading order."""
+        order = np.argsort(self.segments, kind="stable")
+        groups = np.split(order, np.cumsum(np.bincount(self.segments))[:-1])
+        return [pair for pair in zip(self.numbers.tolist(), groups, strict=True) if pair[0]]
