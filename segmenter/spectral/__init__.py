@@ -1,0 +1,1 @@
+"""Spectral clustering of graphs and points. Nothing in here knows of images."""
