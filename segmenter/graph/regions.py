@@ -1,0 +1,146 @@
+"""The region graph: superpixels as nodes, with an edge wherever two touch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from segmenter.jit import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class RegionGraph:
+    nodes: np.ndarray
+    """(h, w) int32: each pixel's node, or -1."""
+    area: np.ndarray
+    """(n,) pixels in each node."""
+    centre: np.ndarray
+    """(n, 2) each node's mean y and x."""
+    pairs: np.ndarray
+    """(edges, 2) int32: the two nodes of each edge."""
+    cracks: np.ndarray
+    """(m, 2) flat indices of adjacent pixels in different nodes."""
+    edge_of_crack: np.ndarray
+
+    @classmethod
+    def of(cls, nodes: np.ndarray) -> Self:
+        count = int(nodes.max()) + 1
+        moments, cracks = _scan(nodes, count)
+        pairs, edge_of_crack = distinct_pairs(nodes.ravel()[cracks], count)
+        area = moments[:, 0].copy()
+        return cls(nodes, area, moments[:, 1:] / area[:, None], pairs, cracks, edge_of_crack)
+
+    def __len__(self) -> int:
+        return len(self.area)
+
+    @cached_property
+    def length(self) -> np.ndarray:
+        """(edges,) the length of each shared boundary, in pixel sides."""
+        return np.bincount(self.edge_of_crack).astype(float)
+
+    @cached_property
+    def border(self) -> np.ndarray:
+        """(n,) the length of each node's contact with the image's frame."""
+        frame = np.concatenate([*self.nodes[[0, -1]], *self.nodes.T[[0, -1]]])
+        return np.bincount(frame[frame >= 0], minlength=len(self)).astype(float)
+
+    def means(self, planes: np.ndarray) -> np.ndarray:
+        """(n, C): each node's mean of (C, h, w) planes."""
+        flat = np.ascontiguousarray(planes, np.float32).reshape(len(planes), -1)
+        return _sum_by_node(flat, self.nodes.ravel(), len(self)) / self.area[:, None]
+
+    def at_centres(self, planes: np.ndarray) -> np.ndarray:
+        """(n, C): planes of any resolution, interpolated at each node's centre."""
+        size = np.array(planes.shape[1:])
+        position = ((self.centre + 0.5) * size / self.nodes.shape - 0.5).clip(0, size - 1)
+        low = position.astype(int)
+        (top, left), (bottom, right) = low.T, np.minimum(low + 1, size - 1).T
+        down, across = (position - low).astype(np.float32).T
+        upper = planes[:, top, left] * (1 - across) + planes[:, top, right] * across
+        lower = planes[:, bottom, left] * (1 - across) + planes[:, bottom, right] * across
+        return (upper * (1 - down) + lower * down).T
+
+    def along_edges(self, values: np.ndarray) -> np.ndarray:
+        """(edges,): the sum along each edge of one value per crack."""
+        return np.bincount(self.edge_of_crack, values, len(self.pairs))
+
+    def around_nodes(self, values: np.ndarray) -> np.ndarray:
+        """(n,): the sum over each node's edges of one value per edge."""
+        return np.bincount(self.pairs.ravel(), values.repeat(2), len(self))
+
+    def squared_gaps(self, values: np.ndarray) -> np.ndarray:
+        """(edges,): the squared distance between the (n, C) values at each edge's ends."""
+        gaps = values.take(self.pairs[:, 0], axis=0) - values.take(self.pairs[:, 1], axis=0)
+        return np.einsum("ij,ij->i", gaps, gaps)
+
+    def degrees(self, weights: sparse.csr_array) -> np.ndarray:
+        """Each node's degree, with the pixel pairs inside it as a self-loop of weight 1 each.
+
+        Without that loop a lone superpixel has cut / volume = 1, and is never cut out.
+        """
+        inside = 4 * self.area - self.around_nodes(self.length)
+        return inside + weights.sum(1)
+
+
+def symmetric(pairs: np.ndarray, values: np.ndarray, count: int) -> sparse.csr_array:
+    """The matrix that holds each pair's value on both sides of its diagonal."""
+    rows, columns = pairs.ravel(), pairs[:, ::-1].ravel()
+    return sparse.csr_array((values.repeat(2).astype(float), (rows, columns)), (count, count))
+
+
+@kernel
+def distinct_pairs(pairs: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct unordered pairs, and each given pair's index among them (-1 for a loop)."""
+    newest = np.empty(count, np.int32)  # heads of lists, chained through `older`
+    for node in range(count):
+        newest[node] = -1
+    older, index = np.empty(len(pairs), np.int32), np.empty(len(pairs), np.int32)
+    distinct = np.empty((len(pairs), 2), np.int32)
+    found = 0
+    for i in range(len(pairs)):
+        # Listing under the higher node keeps lists short: a background has a low number.
+        low, high = min(pairs[i, 0], pairs[i, 1]), max(pairs[i, 0], pairs[i, 1])
+        edge = newest[high] if low != high else -1
+        while edge >= 0 and distinct[edge, 0] != low:
+            edge = older[edge]
+        if edge < 0 and low != high:
+            edge, found = found, found + 1
+            distinct[edge, 0], distinct[edge, 1] = low, high
+            older[edge], newest[high] = newest[high], edge
+        index[i] = edge
+    return distinct[:found], index
+
+
+@kernel
+def _scan(nodes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's pixel count and sums of y and x, and the cracks."""
+    height, width = nodes.shape
+    moments = np.zeros((count, 3))
+    cracks = np.empty((2 * nodes.size + 1, 2), np.int32)
+    found = 0
+    for y in range(height):
+        row, below = nodes[y], nodes[min(y + 1, height - 1)]
+        for x in range(width):
+            node, right, pixel = row[x], row[min(x + 1, width - 1)], y * width + x
+            if node < 0:
+                continue
+            moments[node, 0] += 1
+            moments[node, 1] += y
+            moments[node, 2] += x
+            cracks[found, 0], cracks[found, 1] = pixel, pixel + 1
+            found += (right != node) & (right >= 0)
+            cracks[found, 0], cracks[found, 1] = pixel, pixel + width
+            found += (below[x] != node) & (below[x] >= 0)
+    return moments, cracks[:found]
+
+
+@kernel
+def _sum_by_node(planes: np.ndarray, nodes: np.ndarray, count: int) -> np.ndarray:
+    sums = np.zeros((count, len(planes)))
+    for pixel in range(len(nodes)):
+        if nodes[pixel] >= 0:
+            for channel in range(len(planes)):
+                sums[np.uint32(nodes[pixel]), channel] += planes[channel, pixel]
+    return sums

@@ -1,0 +1,26 @@
+"""The last step: stray pieces absorbed, and segments numbered from 1 by falling area."""
+
+import numpy as np
+
+from segmenter.options import PieceOptions
+from segmenter.superpixels.pieces import Pieces
+
+
+def number_segments(
+    labels: np.ndarray, options: PieceOptions, connected: bool
+) -> tuple[np.ndarray, int]:
+    """Renumber labels (from 0, with -1 left out) in place. Returns them and their count."""
+    pieces = Pieces.of(labels)
+    if connected or options.min_area:
+        keep = pieces.largest() if connected else np.ones(len(pieces.area), bool)
+        owner = pieces.absorb(keep & (pieces.area >= options.min_area), np.empty((len(keep), 0)))
+        label = pieces.label[owner]
+    else:
+        label = pieces.label
+    if options.instances:
+        pieces = Pieces.of(pieces.paint(label, labels))
+        label = np.where(pieces.label < 0, -1, np.arange(len(pieces.label)))
+    area = np.bincount(label + 1, pieces.area)[1:]
+    number = np.zeros(len(area) + 1, np.int32)
+    number[1 + np.argsort(-area, kind="stable")] = np.arange(1, len(area) + 1)
+    return pieces.paint(number[label + 1], labels), int(np.count_nonzero(area))

@@ -1,0 +1,173 @@
+"""A label image as horizontal runs, so that work on its connected pieces follows its boundaries."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from segmenter.jit import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """The 4-connected pieces of a label image. Negative labels form pieces that touch nothing."""
+
+    starts: np.ndarray
+    """Each run's first pixel as a flat index, and the image's size at the end."""
+    of_run: np.ndarray
+    """Each run's piece, numbered in reading order."""
+    contacts: np.ndarray
+    """(n, 2) pieces that touch, with repeats."""
+    label: np.ndarray
+    area: np.ndarray
+
+    @classmethod
+    def of(cls, labels: np.ndarray) -> Self:
+        starts = _run_starts(labels)
+        run_label = labels.ravel()[starts[:-1]]
+        of_run, contacts = _link_runs(starts, run_label, labels.shape[1])
+        label = np.empty(of_run.max() + 1, np.int32)
+        label[of_run] = run_label
+        area = np.bincount(of_run, np.diff(starts)).astype(np.int64)
+        return cls(starts, of_run, contacts, label, area)
+
+    def paint(self, values: np.ndarray, out: np.ndarray) -> np.ndarray:
+        """Fill each piece of `out` with its value."""
+        _paint(self.starts, values.astype(np.int32)[self.of_run], out.reshape(-1))
+        return out
+
+    def absorb(self, keep: np.ndarray, looks: np.ndarray) -> np.ndarray:
+        """For each piece, the kept piece that it joins, through the neighbour most like it.
+
+        `looks` is (pieces, C); among equals the largest wins. On an island with no kept piece,
+        the largest is kept.
+        """
+        owner = np.where(keep | (self.label < 0), np.arange(len(keep)), -1)
+        contacts, looks = self.contacts, np.ascontiguousarray(looks, np.float32)
+        while (owner < 0).any():
+            contacts = contacts[(owner[contacts[:, 0]] < 0) | (owner[contacts[:, 1]] < 0)]
+            if not _join_neighbours(owner, contacts, looks, self.area):
+                smaller = contacts[np.arange(len(contacts)), self._smaller(contacts)]
+                largest = np.setdiff1d(np.flatnonzero(owner < 0), smaller)
+                owner[largest] = largest
+        return owner
+
+    def largest(self) -> np.ndarray:
+        """Whether each piece is the largest of its label."""
+        order = np.lexsort((-self.area, self.label))
+        is_largest = np.zeros(len(order), bool)
+        is_largest[order[np.diff(self.label[order], prepend=-2) != 0]] = True
+        return is_largest
+
+    def _smaller(self, contacts: np.ndarray) -> np.ndarray:
+        return (self.area[contacts] * len(self.area) + contacts).argmin(1)
+
+
+@kernel
+def _run_starts(labels: np.ndarray) -> np.ndarray:
+    height, width = labels.shape
+    count = height
+    for y in range(height):
+        row = labels[y]
+        for x in range(width - 1):
+            count += row[x] != row[x + 1]
+    starts = np.empty(count + 1, np.int64)
+    run = 0
+    for y in range(height):
+        row = labels[y]
+        starts[run] = y * width
+        run += 1
+        for x in range(width - 1):
+            starts[run] = y * width + x + 1  # written always and kept rarely: no branch to miss
+            run += row[x] != row[x + 1]
+    starts[count] = height * width
+    return starts
+
+
+@kernel
+def _link_runs(starts: np.ndarray, label: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    count = len(label)
+    parent = np.empty(count, np.int32)
+    contacts = np.empty((3 * count, 2), np.int32)
+    found = above = row_end = 0
+    for run in range(count):
+        parent[run] = run
+        if starts[run] == row_end:
+            row_end += width
+        elif min(label[run], label[run - 1]) >= 0:
+            contacts[found, 0], contacts[found, 1] = run, run - 1
+            found += 1
+        while starts[above] + width < starts[run + 1]:
+            if label[above] == label[run]:
+                unite(parent, run, above)
+            elif min(label[run], label[above]) >= 0:
+                contacts[found, 0], contacts[found, 1] = run, above
+                found += 1
+            if starts[above + 1] + width > starts[run + 1]:
+                break
+            above += 1
+    number_sets(parent)
+    for i in range(found):
+        contacts[i, 0], contacts[i, 1] = parent[contacts[i, 0]], parent[contacts[i, 1]]
+    return parent, contacts[:found]
+
+
+@kernel
+def unite(parent: np.ndarray, a: int, b: int) -> None:
+    """Join two sets of a union-find forest whose roots are their sets' lowest members."""
+    while parent[a] != a:
+        parent[a] = parent[parent[a]]
+        a = parent[a]
+    while parent[b] != b:
+        parent[b] = parent[parent[b]]
+        b = parent[b]
+    parent[max(a, b)] = min(a, b)
+
+
+@kernel
+def number_sets(parent: np.ndarray) -> int:
+    """Turn such a forest into set numbers in place, and return how many there are."""
+    count = 0
+    for i in range(len(parent)):
+        if parent[i] == i:
+            parent[i] = count
+            count += 1
+        else:
+            parent[i] = parent[parent[i]]
+    return count
+
+
+@kernel
+def _paint(starts: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
+    for run in range(len(values)):
+        value = values[run]
+        for i in range(np.uint64(starts[run]), np.uint64(starts[run + 1])):
+            out[i] = value
+
+
+@kernel
+def _join_neighbours(
+    owner: np.ndarray, contacts: np.ndarray, looks: np.ndarray, area: np.ndarray
+) -> int:
+    """Give each ownerless piece its best neighbour's owner. Returns how many got one."""
+    best_cost, best = np.empty(len(owner)), np.empty(len(owner), np.int64)
+    for piece in range(len(owner)):
+        best[piece] = -1
+    for i in range(len(contacts)):
+        piece, other = contacts[i, 0], contacts[i, 1]
+        if owner[piece] >= 0:
+            piece, other = other, piece
+        if owner[piece] >= 0 or owner[other] < 0:
+            continue
+        cost = 1e-9 / area[owner[other]]
+        for channel in range(looks.shape[1]):
+            gap = looks[piece, channel] - looks[owner[other], channel]
+            cost += gap * gap
+        if best[piece] < 0 or cost < best_cost[piece]:
+            best_cost[piece], best[piece] = cost, owner[other]
+    joined = 0
+    for piece in range(len(owner)):
+        if best[piece] >= 0:
+            owner[piece] = best[piece]
+            joined += 1
+    return joined

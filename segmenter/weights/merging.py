@@ -1,0 +1,171 @@
+"""Learnt region merging: at what level would people stop telling two superpixels apart?
+
+Each round, a small network judges every pair of touching regions, and each region joins its
+likeliest neighbour if the share of people who would separate them is under a rising threshold.
+All statistics are sums, so merging adds them, and grown regions are judged afresh.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from segmenter.graph.regions import RegionGraph, distinct_pairs
+from segmenter.jit import kernel
+from segmenter.superpixels.pieces import number_sets, unite
+from segmenter.weights.layers import Layers
+
+THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.76, 0.83, 0.9)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """The regions of one round."""
+
+    pairs: np.ndarray
+    """(edges, 2) regions that touch."""
+    edge_sums: np.ndarray
+    """(edges, 1 + cues): the boundary's length, then each cue summed along it."""
+    region_sums: np.ndarray
+    """(regions, ...): area, frame contact, then each trait's squared norm and its columns."""
+    trait_widths: np.ndarray
+    of_node: np.ndarray
+    """Each superpixel's region."""
+
+    @classmethod
+    def of(
+        cls,
+        graph: RegionGraph,
+        unit: float,
+        cues: Sequence[np.ndarray],
+        traits: Sequence[np.ndarray],
+    ) -> Self:
+        """Start from superpixels, with lengths in multiples of `unit` pixels.
+
+        `cues` are means along each edge; `traits` are (nodes, C) descriptions of each node.
+        """
+        area, length = graph.area[:, None] / unit**2, graph.length[:, None] / unit
+        columns = [part for t in traits for part in (np.einsum("ij,ij->i", t, t), t)]
+        return cls(
+            graph.pairs,
+            np.ascontiguousarray(np.c_[length, np.column_stack(cues) * length], np.float32),
+            np.ascontiguousarray(
+                np.c_[area, graph.border / unit, np.column_stack(columns) * area], np.float32
+            ),
+            np.array([trait.shape[1] for trait in traits]),
+            np.arange(len(graph)),
+        )
+
+    def features(self) -> np.ndarray:
+        """(features, edges), all on a log scale."""
+        table = _describe(self.pairs, self.edge_sums, self.region_sums, self.trait_widths)
+        table += 1e-3
+        return np.log(table, out=table).T
+
+    def merged(self, apart: np.ndarray, threshold: float) -> tuple[Self, np.ndarray]:
+        """The next round's regions, and each edge's index there (-1 once inside a region)."""
+        group, count = _join_likeliest(self.pairs, apart, threshold, len(self.region_sums))
+        pairs, edge_index = distinct_pairs(group[self.pairs], count)
+        edge_sums = _add_rows(self.edge_sums, edge_index, len(pairs))
+        region_sums = _add_rows(self.region_sums, group, count)
+        merged = type(self)(pairs, edge_sums, region_sums, self.trait_widths, group[self.of_node])
+        return merged, edge_index
+
+
+def merge_levels(regions: Regions, judge: Callable[[Regions], np.ndarray]) -> np.ndarray:
+    """For each edge, the level in 0..1 at which its two superpixels fall into one region."""
+    rounds, floor = [], 0.0
+    for threshold in THRESHOLDS:
+        apart = judge(regions)
+        regions, edge_index = regions.merged(apart, threshold)
+        rounds.append((apart.clip(floor, threshold), edge_index))
+        floor = threshold
+    levels = judge(regions).clip(floor)
+    for level, edge_index in reversed(rounds):
+        levels = np.where(edge_index < 0, level, np.append(levels, 0)[edge_index])
+    return levels
+
+
+def share_apart(layers: Layers, regions: Regions) -> np.ndarray:
+    """For each edge, the predicted share of people who separate its regions."""
+    hidden = np.maximum(layers.mix("judge0", regions.features()), 0)
+    hidden = np.maximum(layers.mix("judge1", hidden), 0)
+    return 0.5 + 0.5 * np.tanh(layers.mix("judge2", hidden)[0] / 2)
+
+
+@kernel
+def _describe(
+    pairs: np.ndarray, edge_sums: np.ndarray, region_sums: np.ndarray, trait_widths: np.ndarray
+) -> np.ndarray:
+    """One row of non-negative features per edge, with the smaller region first."""
+    cues, traits = edge_sums.shape[1] - 1, len(trait_widths)
+    # Per region: area, frame contact, outline, the first cue along the outline, traits' spreads.
+    own = np.zeros((len(region_sums), 4 + traits), np.float32)
+    means = np.empty(region_sums.shape, np.float32)
+    for edge in range(len(pairs)):
+        for side in range(2):
+            own[pairs[edge, side], 2] += edge_sums[edge, 0]
+            own[pairs[edge, side], 3] += edge_sums[edge, 1]
+    for region in range(len(own)):
+        own[region, 0], own[region, 1] = region_sums[region, 0], region_sums[region, 1] + 1
+        own[region, 3] /= own[region, 2]
+        for column in range(means.shape[1]):
+            means[region, column] = region_sums[region, column] / region_sums[region, 0]
+        start = 2
+        for trait in range(traits):
+            spread = means[region, start]
+            for column in range(np.uint64(start + 1), np.uint64(start + 1 + trait_widths[trait])):
+                spread -= means[region, column] * means[region, column]
+            own[region, 4 + trait] = max(spread, 0)
+            start += 1 + trait_widths[trait]
+
+    width = own.shape[1]
+    table = np.empty((len(pairs), 2 * width + 1 + cues + traits), np.float32)
+    for edge in range(len(pairs)):
+        small, large = np.uint32(pairs[edge, 0]), np.uint32(pairs[edge, 1])
+        if own[small, 0] > own[large, 0]:
+            small, large = large, small
+        for column in range(width):
+            table[edge, column] = own[small, column]
+            table[edge, width + column] = own[large, column]
+        table[edge, 2 * width] = edge_sums[edge, 0]
+        for cue in range(1, 1 + cues):
+            table[edge, 2 * width + cue] = edge_sums[edge, cue] / edge_sums[edge, 0]
+        start = 2
+        for trait in range(traits):
+            distance = np.float32(0)
+            for column in range(np.uint64(start + 1), np.uint64(start + 1 + trait_widths[trait])):
+                gap = means[small, column] - means[large, column]
+                distance += gap * gap
+            table[edge, 2 * width + 1 + cues + trait] = distance
+            start += 1 + trait_widths[trait]
+    return table
+
+
+@kernel
+def _join_likeliest(
+    pairs: np.ndarray, apart: np.ndarray, threshold: float, count: int
+) -> tuple[np.ndarray, int]:
+    best, group = np.empty(count, np.int32), np.empty(count, np.int32)
+    for region in range(count):
+        best[region], group[region] = -1, region
+    for edge in range(len(pairs)):
+        for side in range(2):
+            region = pairs[edge, side]
+            if apart[edge] < (threshold if best[region] < 0 else apart[best[region]]):
+                best[region] = edge
+    for edge in best:
+        if edge >= 0:
+            unite(group, np.int64(pairs[edge, 0]), np.int64(pairs[edge, 1]))
+    return group, number_sets(group)
+
+
+@kernel
+def _add_rows(rows: np.ndarray, target: np.ndarray, count: int) -> np.ndarray:
+    sums = np.zeros((count, rows.shape[1]), np.float32)
+    for row in range(len(rows)):
+        if target[row] >= 0:
+            for column in range(rows.shape[1]):
+                sums[np.uint32(target[row]), column] += rows[row, column]
+    return sums

@@ -1,0 +1,55 @@
+"""The U-Net behind every shipped model, written once for NumPy and for training."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from segmenter.image.resample import fit_shape, resize
+from segmenter.weights.layers import Layers
+
+LEVELS = 5
+STRIDE = 2**LEVELS
+
+
+def unet(layers: Any, planes: Any, extras: Mapping[int, Any]) -> list[Any]:
+    """The decoder's features at each level, finest first. `extras` are added on the way down."""
+    skips = []
+    for level in range(LEVELS):
+        if level:
+            planes = layers.convolve(f"enter{level}", layers.halve(planes))
+        if level in extras:
+            planes = planes + extras[level]
+        planes = layers.convolve(f"down{level}", planes)
+        skips.append(planes)
+    decoded = [planes]
+    for level in reversed(range(LEVELS - 1)):
+        planes = layers.add_doubled(skips[level], layers.mix(f"narrow{level}", planes))
+        planes = layers.convolve(f"up{level}", planes)
+        decoded.insert(0, planes)
+    return decoded
+
+
+def view(color: np.ndarray, pixels: float) -> np.ndarray:
+    """Lab planes at the scale that a network was trained on, in whole strides."""
+    height, width = (STRIDE * side for side in fit_shape(color.shape[1:], pixels / STRIDE**2))
+    return resize(color[:3], (height, width))
+
+
+def fold(lab: Any) -> Any:
+    """Centre and scale (..., 3, H, W) Lab, and stack each 2x2 block as (..., 12, H/2, W/2)."""
+    *batch, _, height, width = lab.shape
+    blocks = lab.reshape(*batch, 3, height // 2, 2, width // 2, 2)
+    planes = blocks.swapaxes(-4, -3).swapaxes(-2, -1).swapaxes(-3, -2)
+    planes = planes.reshape(*batch, 12, height // 2, width // 2) * 8
+    planes[..., :4, :, :] = planes[..., :4, :, :] / 2 - 2
+    return planes
+
+
+@cache
+def shipped(name: str) -> Layers:
+    """A model from the package. The file holds plain arrays, so loading it runs no code."""
+    with (files(__package__) / "models" / f"{name}.npz").open("rb") as file:
+        return Layers({key: array.astype(np.float32) for key, array in np.load(file).items()})

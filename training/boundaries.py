@@ -1,0 +1,75 @@
+"""Fit the network that says where people draw boundaries and which pixels they keep together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from skimage.segmentation import find_boundaries
+from torch.nn import functional
+
+from segmenter.image.picture import Picture
+from segmenter.image.working import working_image
+from segmenter.weights.network import fold, unet
+from training.augment import random_grid, recolor, sample
+from training.layers import TrainableLayers, fit, unet_widths
+
+WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 1, "embed": 12}
+CROP, BATCH, POINTS = 224, 6, 256
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    planes: torch.Tensor
+    """(4, H, W): Lab, then the share of people who drew a boundary at each pixel."""
+    truths: np.ndarray
+
+
+def example(item):
+    lab = working_image(Picture(item.image, item.image, True), np.inf).color
+    drawn = np.mean([find_boundaries(truth) for truth in item.truths], axis=0)
+    return Example(torch.from_numpy(np.concatenate([lab, drawn[None]])).half(), item.truths)
+
+
+def random_crop(example, rng):
+    """Lab, boundaries, some embedding cells, and how often people keep each two together."""
+    grid = random_grid(example.truths.shape[1:], CROP, rng)
+    planes = sample(example.planes, grid)
+    cells = torch.from_numpy(rng.choice((CROP // 4) ** 2, POINTS, replace=False))
+    x, y = grid[0, 2::4, 2::4].reshape(-1, 2)[cells].numpy().T
+    height, width = example.truths.shape[1:]
+    labels = example.truths[:, _mirror(y, height), _mirror(x, width)]
+    together = (labels[:, :, None] == labels[:, None]).mean(0, dtype=np.float32)
+    drawn = functional.avg_pool2d(planes[3:], 2)
+    return recolor(planes[:3], rng), drawn, cells, torch.from_numpy(together)
+
+
+def _mirror(position, size):
+    return ((1 - np.abs((position + 1) % 4 - 2) / 2) * size).astype(int).clip(0, size - 1)
+
+
+def loss(layers, crops):
+    lab, drawn, cells, together = map(torch.stack, zip(*crops, strict=True))
+    with torch.autocast("cpu", torch.bfloat16):
+        decoded = unet(layers, fold(lab).contiguous(memory_format=torch.channels_last), {})
+        edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
+    # Boundaries are rare, and missing one merges two objects.
+    edge_loss = functional.binary_cross_entropy_with_logits(
+        edge.float() - 2, drawn, pos_weight=torch.tensor(3.0)
+    )
+    points = embedding.float().flatten(2).mT.take_along_dim(cells[..., None], 1)
+    squares = points.square().sum(2)
+    distance = squares[:, None] + squares[..., None] - 2 * points @ points.mT
+    places = torch.stack([cells // (CROP // 4), cells % (CROP // 4)], 2).float()
+    nearness = 1 / (1 + torch.cdist(places, places).square() / 12**2)
+    pair_loss = functional.binary_cross_entropy_with_logits(
+        4 - 3 * (distance + 0.01).sqrt(), together, nearness / nearness.mean()
+    )
+    return torch.stack([edge_loss, 0.4 * pair_loss])
+
+
+def fit_network(layers, photos, drawings, steps, rate, rng):
+    def loss_of_batch():
+        chosen = [*rng.choice(photos, BATCH - 1), rng.choice(drawings)]
+        return loss(layers, [random_crop(one, rng) for one in chosen])
+
+    fit(layers, loss_of_batch, steps, rate)
