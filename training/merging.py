@@ -36,8 +36,8 @@ class Case:
 
 
 def boundary_strength(regions):
-    """The first judge: the mean of the first cue along each edge."""
-    return regions.edge_sums[:, 1] / regions.edge_sums[:, 0]
+    """The first judge: twice the boundary network's mean along each edge."""
+    return np.minimum(2 * regions.edge_sums[:, 1] / regions.edge_sums[:, 0], 1)
 
 
 def collect(cases, judge, rng):

@@ -31,7 +31,7 @@ class Layers:
         weight, bias = self._of(name)
         mixed = weight.reshape(len(weight), -1) @ planes.reshape(len(planes), -1)
         mixed += bias[:, None]
-        return mixed.reshape(-1, *planes.shape[1:])
+        return mixed.reshape(len(weight), *planes.shape[1:])
 
     def halve(self, planes: np.ndarray) -> np.ndarray:
         rows = np.maximum(planes[:, ::2], planes[:, 1::2])
