@@ -55,7 +55,7 @@ def tints(runs: Runs) -> np.ndarray:
     """(labels, 3) uint8: black for label 0, and for each segment a hue unlike its neighbours'."""
     count = len(TINTS)
     earlier: list[list[int]] = [[] for _ in runs.numbers]
-    for low, high in _touching(runs):
+    for low, high in _neighbours(runs):
         if runs.numbers[low]:
             earlier[high].append(low)
     hues: list[int] = []
@@ -68,22 +68,11 @@ def tints(runs: Runs) -> np.ndarray:
     return TINTS[hues] * (runs.numbers != 0)[:, None]
 
 
-def _touching(runs: Runs) -> list[list[int]]:
+def _neighbours(runs: Runs) -> list[list[int]]:
     """The pairs of segments that share an edge, the lower first."""
-    height, width = runs.shape
-    pairs = []
-    # Of two runs that touch, one starts beside, above or below the other.
-    for step, inside in (
-        (-1, runs.starts % width > 0),
-        (-width, runs.starts >= width),
-        (width, runs.starts < (height - 1) * width),
-    ):
-        own = runs.segments[inside]
-        other = runs.segments[np.searchsorted(runs.starts, runs.starts[inside] + step, "right") - 1]
-        pairs.append(
-            (np.minimum(own, other) * len(runs.numbers) + np.maximum(own, other))[own != other]
-        )
-    return np.column_stack(np.divmod(np.unique(np.concatenate(pairs)), len(runs.numbers))).tolist()
+    first, second = (runs.segments[side] for side in runs.touching())
+    pairs = np.minimum(first, second) * len(runs.numbers) + np.maximum(first, second)
+    return np.column_stack(np.divmod(np.unique(pairs[first != second]), len(runs.numbers))).tolist()
 
 
 @kernel

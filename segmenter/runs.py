@@ -33,6 +33,20 @@ class Runs:
         lengths = np.diff(starts, append=labels.size)
         return cls(labels.shape, starts, lengths, np.searchsorted(numbers, values), numbers)
 
+    def touching(self) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of runs that share an edge, as two arrays of indices. Some come twice."""
+        height, width = self.shape
+        firsts, seconds = [], []
+        # Of two runs that touch, one starts beside, above or below the other.
+        for step, inside in (
+            (-1, self.starts % width > 0),
+            (-width, self.starts >= width),
+            (width, self.starts < (height - 1) * width),
+        ):
+            firsts.append(np.flatnonzero(inside))
+            seconds.append(np.searchsorted(self.starts, self.starts[inside] + step, "right") - 1)
+        return np.concatenate(firsts), np.concatenate(seconds)
+
     def totals(self, per_run: np.ndarray) -> np.ndarray:
         """Add up one value per run into one per label."""
         return np.bincount(self.segments, per_run, len(self.numbers))

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Iterable
 
 import imagecodecs
 import numpy as np
@@ -18,31 +19,48 @@ def encode_png(
     pixels: np.ndarray, *, profile: bytes | None = None, palette: np.ndarray | None = None
 ) -> bytes:
     """Encode (H, W) or (H, W, C) uint8 or uint16, which index `palette` if that is given."""
-    height, width = pixels.shape[:2]
-    colour_type = _COLOUR_TYPES[pixels[0, 0].size] if palette is None else _INDEXED
-    header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, colour_type, 0, 0, 0)
-    chunks = [(b"IHDR", header)]
+    data = compress_rows([pixels], len(pixels))
+    return frame_png(data, pixels.shape, 8 * pixels.itemsize, profile=profile, palette=palette)
+
+
+def compress_rows(bands: Iterable[np.ndarray], height: int) -> bytes:
+    """The data of an image that comes in bands of rows. Each row is kept less the one above."""
+    top, above = 0, np.uint8(0)
+    for band in bands:
+        big_endian = np.ascontiguousarray(band, band.dtype.newbyteorder(">"))
+        rows = big_endian.reshape(len(band), -1).view(np.uint8)
+        if top == 0:
+            filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+        filtered[top, 1:] = rows[0] - above
+        np.subtract(rows[1:], rows[:-1], out=filtered[top + 1 : top + len(rows), 1:])
+        top, above = top + len(rows), rows[-1]
+    filtered[:, 0] = _UP_FILTER
+    return imagecodecs.zlibng_encode(filtered, level=_LEVEL)
+
+
+def frame_png(
+    data: bytes,
+    shape: tuple[int, ...],
+    bits: int = 8,
+    *,
+    profile: bytes | None = None,
+    palette: np.ndarray | None = None,
+) -> bytes:
+    """Make a file of the compressed rows of an image of shape (H, W) or (H, W, C)."""
+    height, width, channels = (*shape, 1)[:3]
+    colour_type = _COLOUR_TYPES[channels] if palette is None else _INDEXED
+    chunks: list[tuple[bytes, bytes | memoryview]] = [
+        (b"IHDR", struct.pack(">IIBBBBB", width, height, bits, colour_type, 0, 0, 0))
+    ]
     if profile:
         chunks.append((b"iCCP", b"ICC profile\0\0" + zlib.compress(profile)))
     if palette is not None:
         chunks.append((b"PLTE", palette.tobytes()))
-    data = memoryview(imagecodecs.zlibng_encode(_filtered_rows(pixels), level=_LEVEL))
-    chunks += [(b"IDAT", data[at : at + _CHUNK_BYTES]) for at in range(0, len(data), _CHUNK_BYTES)]
+    for at in range(0, len(data), _CHUNK_BYTES):
+        chunks.append((b"IDAT", memoryview(data)[at : at + _CHUNK_BYTES]))
     chunks.append((b"IEND", b""))
-    return b"".join([_SIGNATURE, *(part for chunk in chunks for part in _framed(*chunk))])
-
-
-def _filtered_rows(pixels: np.ndarray) -> np.ndarray:
-    """Each row as a filter byte, then its bytes less those of the row above."""
-    big_endian = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">"))
-    rows = big_endian.reshape(len(pixels), -1).view(np.uint8)
-    filtered = np.empty((rows.shape[0], rows.shape[1] + 1), np.uint8)
-    filtered[:, 0] = _UP_FILTER
-    filtered[0, 1:] = rows[0]
-    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    return filtered
-
-
-def _framed(name: bytes, data: bytes) -> tuple[bytes, ...]:
-    checksum = imagecodecs.zlibng_crc32(data, zlib.crc32(name))
-    return struct.pack(">I", len(data)), name, data, struct.pack(">I", checksum)
+    parts: list[bytes | memoryview] = [_SIGNATURE]
+    for name, body in chunks:
+        checksum = imagecodecs.zlibng_crc32(body, zlib.crc32(name))
+        parts += [struct.pack(">I4s", len(body), name), body, struct.pack(">I", checksum)]
+    return b"".join(parts)

@@ -1,0 +1,14 @@
+"""255 on a line one pixel wide where labels meet, and 0 elsewhere."""
+
+import numpy as np
+
+from segmenter.drawing import outline
+from segmenter.export.formats.png import encode_png
+from segmenter.export.kind import Files, Target
+from segmenter.result import Segmentation
+
+
+def files(result: Segmentation, target: Target) -> Files:
+    lines = np.zeros(result.labels.shape, np.uint8)
+    outline(lines, result.labels)
+    yield f"boundaries/{target.stem}.png", encode_png(lines)

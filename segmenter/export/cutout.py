@@ -1,0 +1,15 @@
+"""The photo as an RGBA PNG, transparent where the label is 0."""
+
+from segmenter.export.formats.png import compress_rows, frame_png
+from segmenter.export.kind import Files, Target
+from segmenter.export.matte import matted_bands
+from segmenter.result import Segmentation
+
+
+def files(result: Segmentation, target: Target) -> Files:
+    picture = result.picture
+    data = compress_rows(matted_bands(picture, result.labels), picture.shape[0])
+    yield (
+        f"cutout/{target.stem}.png",
+        frame_png(data, (*picture.shape, 4), profile=picture.icc_profile),
+    )

@@ -1,0 +1,17 @@
+"""Each segment in its mean colour, and label 0 in black."""
+
+import numpy as np
+
+from segmenter.export.formats.png import encode_png
+from segmenter.export.kind import Files, Target
+from segmenter.regions import means
+from segmenter.result import Segmentation
+from segmenter.runs import Runs
+
+
+def files(result: Segmentation, target: Target) -> Files:
+    runs = Runs.of(result.labels)
+    colours = np.rint(means(runs, result.picture.display)).astype(np.uint8)
+    colours[runs.numbers == 0] = 0
+    data = encode_png(runs.painted(colours), profile=result.picture.icc_profile)
+    yield f"mean/{target.stem}.png", data
