@@ -1,0 +1,6 @@
+"""`python -m segmenter`."""
+
+from segmenter.commands import main
+
+if __name__ == "__main__":
+    main()

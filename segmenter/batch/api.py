@@ -1,0 +1,103 @@
+"""The batch layer's public functions."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from segmenter.batch.combined import write_combined
+from segmenter.batch.folder import is_inside, open_folder
+from segmenter.batch.manifest import Attempt, Record
+from segmenter.batch.plan import annotation, with_image
+from segmenter.batch.request import (
+    DEFAULT_KINDS,
+    DEFAULT_OUTPUT,
+    OutputOptions,
+    PathName,
+    Request,
+    listed,
+    parse_kinds,
+)
+from segmenter.batch.run import Item, Run
+from segmenter.batch.sources import source_key, stamp
+from segmenter.batch.task import stage_result
+from segmenter.errors import OptionError
+from segmenter.export import KINDS
+
+if TYPE_CHECKING:
+    from segmenter.result import Segmentation
+
+Inputs = PathName | Iterable[PathName]
+OnItem = Callable[[Item], object] | None
+
+log = logging.getLogger("segmenter")
+
+
+def segment_folder(
+    inputs: Inputs, output: PathName = DEFAULT_OUTPUT, *, on_item: OnItem = None, **options: Any
+) -> list[Item]:
+    """Do what `segmenter segment` does, and return an `Item` for each image, in order of source.
+
+    `inputs` is a folder or a file, or several. The options are the command's: `k=4`,
+    `save=["labels", "coco"]`, `jobs=2`. `on_item` is called as each image finishes.
+    A bad image is logged and returned as failed; only what stops the whole run is raised.
+    """
+    return _collect(Run(Request.of("segment", options), listed(inputs), output), on_item)
+
+
+def cutout_folder(
+    inputs: Inputs, output: PathName = DEFAULT_OUTPUT, *, on_item: OnItem = None, **options: Any
+) -> list[Item]:
+    """Do what `segmenter cutout` does. Otherwise the same as `segment_folder`."""
+    return _collect(Run(Request.of("cutout", options), listed(inputs), output), on_item)
+
+
+def save(
+    result: "Segmentation",
+    folder: PathName = DEFAULT_OUTPUT,
+    kinds: Sequence[str] = DEFAULT_KINDS["segment"],
+    *,
+    name: str | None = None,
+    category: str = OutputOptions.category,
+    overwrite: bool = False,
+) -> list[Path]:
+    """Write one result as a folder run would, and return the paths of its files.
+
+    `name`, such as "trip/a", defaults to the source file's stem, or to "image" for an array.
+    Earlier outputs of the same image and name are replaced. Any other file in the way, or an
+    edited one, is an error unless `overwrite` is set. The source file is never replaced.
+    """
+    folder, file, kinds = Path(folder), Path(result.picture.name), parse_kinds(kinds)
+    name = Path(file.stem if name is None else name).as_posix()
+    if name == "." or not is_inside(name):
+        raise OptionError(f"name must be a relative path such as 'trip/a', not {name!r}")
+    if file.is_file():
+        key, image = source_key(file, folder), stamp(file)
+        identity: Any = image
+    else:
+        key, identity = None, {"sha256": hashlib.sha256(result.picture.values.data).hexdigest()}
+        kinds = with_image(kinds)
+    notes = annotation(name, key, kinds, category)
+    record = Record(name, key, Attempt({"command": "save"}, {"image": identity}, notes, result.k))
+    needs_all = any(KINDS[kind].combined_name for kind in kinds)
+    with open_folder(folder, overwrite, only=None if needs_all else name) as output:
+        output.inputs = [str(file)]
+        staged = stage_result(result, record, kinds, output.staging)
+        output.commit(record, staged)
+        write_combined(output, kinds, category)
+    return [folder / path for files in staged.values() for path in files]
+
+
+def _collect(run: Run, on_item: OnItem) -> list[Item]:
+    items = []
+
+    def take(item: Item) -> None:
+        items.append(item)
+        if item.error:
+            log.warning("%s", item.error)
+        if on_item:
+            on_item(item)
+
+    run.execute(take)
+    return sorted(items, key=lambda item: (item.source, item.frame or 0))

@@ -1,0 +1,228 @@
+"""The output folder, and the one way that files get into it without loss.
+
+Workers only stage files. The process that holds the lock then removes what they replace, appends
+the record, and moves them into place. Wherever it is killed, each file of ours is either as the
+manifest describes it or missing, so it is never taken for the user's own.
+"""
+
+import errno
+import hashlib
+import logging
+import os
+import shutil
+import uuid
+from collections.abc import Container, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from segmenter.batch.manifest import MANIFEST, Attempt, Hashes, Manifest, Output, Record
+from segmenter.errors import SegmenterError
+
+PRIVATE = ".segmenter"
+
+_EMPTY = hashlib.sha256().hexdigest()
+_BAD_NAME = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL)
+
+log = logging.getLogger("segmenter")
+
+
+class ConflictError(SegmenterError):
+    """Something is in the way of one image's outputs. The other images can go on."""
+
+
+class Staged(NamedTuple):
+    """A finished file that waits to be moved into place."""
+
+    path: str
+    sha256: str
+
+
+StagedKinds = dict[str, dict[str, Staged]]
+"""By kind, and then by the path within the output folder."""
+
+
+def stage(staging: Path, chunks: Iterable[bytes]) -> Staged:
+    path, digest = staging / uuid.uuid4().hex, hashlib.sha256()
+    with path.open("wb") as file:
+        for chunk in chunks:
+            file.write(chunk)
+            digest.update(chunk)
+    return Staged(str(path), digest.hexdigest())
+
+
+@dataclass
+class OutputFolder:
+    path: Path
+    staging: Path
+    manifest: Manifest
+    summaries: Manifest
+    """The same record of the files that describe the whole folder."""
+    overwrite: bool
+    inputs: list[str] = field(default_factory=list)
+    """The files that are never replaced, whatever the user asks."""
+
+    def is_whole(self, output: Output) -> bool:
+        """Whether all the files are there, edited or not."""
+        return all(self._holds(path, sha256) for path, sha256 in output.files.items())
+
+    def commit(
+        self, record: Record, staged: StagedKinds, manifest: Manifest | None = None
+    ) -> Record:
+        """Make these the name's files of their kinds; on a `ConflictError`, nothing has changed."""
+        manifest = manifest or self.manifest
+        kept = self._outputs_before(record, manifest)
+        old = _merged(kept.pop(kind).files for kind in staged if kind in kept)
+        new = {path: file for files in staged.values() for path, file in files.items()}
+        for kind, files in staged.items():
+            kept[kind] = Output({path: file.sha256 for path, file in files.items()}, record.latest)
+        try:
+            moves = {p: f for p, f in new.items() if self._must_write(p, f.sha256, old.get(p))}
+            stale = [p for p in old if p not in new and self._must_clear(p, old[p])]
+            for path in moves:
+                (self.path / path).parent.mkdir(parents=True, exist_ok=True)
+            for path in [*stale, *(path for path in moves if path in old)]:
+                (self.path / path).unlink(missing_ok=True)
+            manifest.append(record := replace(record, outputs=kept))
+            for path, file in moves.items():
+                Path(file.path).replace(self.path / path)
+        except OSError as error:
+            if error.errno not in _BAD_NAME:
+                raise
+            raise ConflictError(f"cannot write {error.filename}: {error.strerror}") from error
+        finally:
+            for file in new.values():
+                Path(file.path).unlink(missing_ok=True)
+        return record
+
+    def retire(self, record: Record, kinds: Container[str]) -> None:
+        """Remove these kinds of a name that is no longer in use, except what has been edited."""
+        gone = [output.files for kind, output in record.outputs.items() if kind in kinds]
+        for path, sha256 in _merged(gone).items():
+            try:
+                if self._must_clear(path, sha256):
+                    (self.path / path).unlink()
+            except ConflictError:
+                log.warning("%s is out of date, and is left as it is", self.path / path)
+        kept = {kind: output for kind, output in record.outputs.items() if kind not in kinds}
+        self.manifest.append(
+            replace(record, outputs=kept, latest=replace(record.latest, error=None))
+        )
+
+    def write_summary(self, path: str, chunks: Iterable[bytes], made_from: str = "") -> None:
+        """Write a file about the whole folder, unless `made_from` is given and has not changed."""
+        attempt = Attempt({}, {"parts": made_from})
+        before = self.summaries.get(path)
+        unchanged = before and before.latest == attempt and self.is_whole(before.outputs[path])
+        if not (made_from and unchanged) or self.overwrite:
+            staged = {path: {path: stage(self.staging, chunks)}}
+            self.commit(Record(path, None, attempt), staged, self.summaries)
+
+    @cached_property
+    def _real_inputs(self) -> set[str]:
+        return {os.path.realpath(path).casefold() for path in self.inputs}
+
+    def _outputs_before(self, record: Record, manifest: Manifest) -> dict[str, Output]:
+        before = manifest.get(record.name)
+        if before and before.outputs and before.owner != record.owner and not self.overwrite:
+            raise ConflictError(
+                f"{self.path} holds another image's outputs under the name {record.name!r}; "
+                "choose another name, or overwrite them"
+            )
+        return dict(before.outputs) if before else {}
+
+    def _must_write(self, path: str, sha256: str, recorded: str | None) -> bool:
+        if sha256 == recorded and self._holds(path, sha256) and not self.overwrite:
+            return False  # the result is the same, so any edit of it still stands
+        if self._hash(path) == sha256:
+            return False
+        self._must_clear(path, recorded)
+        return True
+
+    def _must_clear(self, path: str, recorded: str | None) -> bool:
+        """Whether a file is there. Raises if it is one that may not be lost."""
+        file = self.path / path
+        if not os.path.lexists(file) or not is_inside(path):
+            return False
+        if os.path.realpath(file).casefold() in self._real_inputs:
+            raise ConflictError(f"{file} is an input of this run; choose another output folder")
+        if file.is_dir():
+            raise ConflictError(f"cannot write {file}: a folder has that name")
+        if self.overwrite or (recorded and self._hash(path) in (recorded, _EMPTY)):
+            return True
+        cause = "has been edited" if recorded else "was not written for this image by segmenter"
+        raise ConflictError(f"{file} {cause}; move it away, or use --overwrite")
+
+    def _holds(self, path: str, sha256: str) -> bool:
+        try:  # a power cut can leave an empty file, which is no edit
+            return os.stat(f"{self.path}/{path}").st_size > 0 or sha256 == _EMPTY  # noqa: PTH116
+        except OSError:
+            return False
+
+    def _hash(self, path: str) -> str | None:
+        if not (self.path / path).is_file():
+            return None
+        with (self.path / path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def open_folder(path: Path, overwrite: bool, only: str | None = None) -> Iterator[OutputFolder]:
+    """Lock the folder and read its manifest. If nothing gets recorded, no trace is left."""
+    private = path / PRIVATE
+    staging = private / "staging" / uuid.uuid4().hex  # out of reach of a killed run's workers
+    created = [folder for folder in (path, *path.parents) if not os.path.lexists(folder)]
+    try:
+        with _locked(path), ExitStack() as stack:
+            stack.callback(_tidy, path, created)
+            shutil.rmtree(staging.parent, ignore_errors=True)
+            staging.mkdir(parents=True)
+            manifest = Manifest(path / MANIFEST, only)
+            stack.callback(manifest.close)
+            summaries = Manifest(private / "summaries.jsonl")
+            stack.callback(summaries.close)
+            yield OutputFolder(path, staging.absolute(), manifest, summaries, overwrite)
+            manifest.compact(staging)
+            summaries.compact(staging)
+    except OSError as error:
+        raise SegmenterError(f"cannot write to {path}: {error.strerror or error}") from error
+
+
+def is_inside(path: str) -> bool:
+    """Whether a relative path stays within the folder that it starts from."""
+    return not Path(path).anchor and ".." not in Path(path).parts
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path / PRIVATE / "lock")
+    while not lock.is_locked:
+        (path / PRIVATE).mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):  # a run that wrote nothing has just removed the folder
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                log.info("waiting for another run that is writing to %s", path)
+                lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _tidy(path: Path, created: list[Path]) -> None:
+    shutil.rmtree(path / PRIVATE / "staging", ignore_errors=True)
+    with suppress(OSError):
+        if not (path / MANIFEST).stat().st_size:
+            (path / MANIFEST).unlink()
+            shutil.rmtree(path / PRIVATE)
+            for folder in created:
+                folder.rmdir()
+
+
+def _merged(groups: Iterable[Hashes]) -> Hashes:
+    return {path: sha256 for files in groups for path, sha256 in files.items()}

@@ -1,0 +1,185 @@
+"""`manifest.jsonl`: what was made, from what and how. docs/command-line.md specifies it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from segmenter.errors import SegmenterError
+
+MANIFEST = "manifest.jsonl"
+FORMAT_VERSION = 1
+_OPENING = b'{"format_version": '
+
+Hashes = dict[str, str]
+"""Each file's path within the output folder, and the SHA-256 of what was written there."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at one image."""
+
+    settings: dict[str, Any]
+    inputs: dict[str, Any]
+    """What identifies the contents of the image, and of its mask and marks."""
+    annotation: dict[str, Any] = field(default_factory=dict)
+    """What annotations say besides the segments: the category, and where the image is."""
+    k: int | None = None
+    seconds: float | None = None
+    error: str | None = None
+
+
+class Output(NamedTuple):
+    files: Hashes
+    made_by: Attempt
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that is known about the outputs of one name."""
+
+    name: str
+    source: str | None
+    """The image's path from the output folder; None for an array."""
+    latest: Attempt
+    outputs: dict[str, Output] = field(default_factory=dict)
+    """By kind. Kinds kept from other runs were made by earlier attempts."""
+    frame: int | None = None
+    frames: int = 1
+
+    @property
+    def owner(self) -> Any:
+        """Equal for two records of the same image."""
+        return self.source or self.latest.inputs.get("image")
+
+    def to_line(self) -> bytes:
+        entry = {
+            "format_version": FORMAT_VERSION,
+            "name": self.name,
+            "source": self.source,
+            "frame": self.frame,
+            "frames": self.frames,
+            **vars(self.latest),
+            "outputs": {kind: output.files for kind, output in self.outputs.items()},
+            "earlier": {
+                kind: vars(output.made_by)
+                for kind, output in self.outputs.items()
+                if output.made_by != self.latest
+            },
+        }
+        return json.dumps(entry).encode() + b"\n"
+
+    @classmethod
+    def from_entry(cls, entry: dict[str, Any]) -> Self:
+        latest = _attempt(entry)
+        earlier = {kind: _attempt(fields) for kind, fields in entry["earlier"].items()}
+        outputs = {
+            kind: Output(files, earlier.get(kind, latest))
+            for kind, files in entry["outputs"].items()
+        }
+        return cls(entry["name"], entry["source"], latest, outputs, entry["frame"], entry["frames"])
+
+
+class Entry(NamedTuple):
+    """The little that stays in memory for each record."""
+
+    offset: int
+    source: str | None
+    frame: int | None
+    has_outputs: bool
+
+
+class ForeignManifestError(SegmenterError):
+    """The file is some other program's."""
+
+
+class Manifest:
+    """An append-only log in which the last line for a name counts. Hold the folder's lock."""
+
+    def __init__(self, path: Path, only: str | None = None) -> None:
+        """Index the file. With `only`, the lines that cannot concern that name are not parsed."""
+        self.path = path
+        self.entries: dict[str, Entry] = {}
+        self._superseded = False
+        self._complete = only is None
+        self._file = path.open("a+b", buffering=0)
+        try:
+            self._index(b"" if only is None else json.dumps(only).encode())
+        except BaseException:
+            self._file.close()
+            raise
+        self._reader = path.open("rb")
+
+    def get(self, name: str) -> Record | None:
+        return self[name] if name in self.entries else None
+
+    def __getitem__(self, name: str) -> Record:
+        return Record.from_entry(json.loads(self._line(name)))
+
+    def append(self, record: Record) -> None:
+        line = record.to_line()
+        offset = self._file.seek(0, 2)
+        while line:  # a disk that is nearly full takes a part, and refuses the rest
+            line = line[self._file.write(line) :]
+        self._note(record, offset)
+
+    def compact(self, staging: Path) -> None:
+        """Close the file, leaving one line for each name."""
+        if self._superseded and self._complete:
+            with (fresh := staging / self.path.name).open("wb") as file:
+                file.writelines(map(self._line, sorted(self.entries)))
+            self.close()
+            fresh.replace(self.path)
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+        self._reader.close()
+
+    def _index(self, wanted: bytes) -> None:
+        for offset, record in read_records(self.path, wanted):
+            self._note(record, offset)
+        if size := self._file.seek(0, 2):
+            self._file.seek(size - 1)
+            if self._file.read(1) != b"\n":  # end the line that a killed run left torn
+                self._file.write(b"\n")
+                self._superseded = True
+
+    def _line(self, name: str) -> bytes:
+        self._reader.seek(self.entries[name].offset)
+        return self._reader.readline()
+
+    def _note(self, record: Record, offset: int) -> None:
+        self._superseded |= self.entries.pop(record.name, None) is not None
+        if record.outputs or record.latest.error:
+            entry = Entry(offset, record.source, record.frame, bool(record.outputs))
+            self.entries[record.name] = entry
+
+
+def read_records(path: Path, wanted: bytes = b"") -> Iterator[tuple[int, Record]]:
+    """The first record, and those whose line holds `wanted`, with their offsets."""
+    with path.open("rb") as file:
+        end = 0
+        for line in file:
+            offset, end = end, end + len(line)
+            if offset and wanted not in line:
+                continue
+            try:
+                entry = json.loads(line)
+                if (version := entry["format_version"]) > FORMAT_VERSION:
+                    raise SegmenterError(
+                        f"{path}: has format version {version}, and this release reads up to "
+                        f"{FORMAT_VERSION}; upgrade segmenter or choose another output folder"
+                    )
+                yield offset, Record.from_entry(entry)
+            except (ValueError, KeyError, TypeError, AttributeError):
+                # A damaged line of ours only means that its image is done again.
+                if not offset and not _OPENING.startswith(line.strip()[: len(_OPENING)]):
+                    raise ForeignManifestError(
+                        f"{path}: was not written by segmenter; choose another output folder"
+                    ) from None
+
+
+def _attempt(fields: dict[str, Any]) -> Attempt:
+    return Attempt(*(fields[name] for name in Attempt.__dataclass_fields__))

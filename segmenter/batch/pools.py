@@ -1,0 +1,200 @@
+"""The places where tasks run: this thread, threads, processes, or a Dask cluster."""
+
+import logging
+import logging.handlers
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from segmenter.errors import SegmenterError
+
+_THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+log = logging.getLogger("segmenter")
+
+
+class Pool:
+    """Runs each task at once, in the calling thread. The other pools vary this."""
+
+    width = 1
+    """How many tasks run at a time."""
+    memory = float("inf")
+    """The bytes that the tasks in flight may need between them."""
+    deaths: tuple[type[Exception], ...] = ()
+    """What a future raises when a worker has died under it."""
+
+    def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(function(argument))
+        return future
+
+    def attend(self) -> None:
+        """Called at least twice a second while tasks are in flight."""
+
+    def close(self) -> None:
+        """Leave no worker running."""
+
+
+class Threads(Pool):
+    """For one model on a GPU. The kernels release the GIL, so the CPU stages overlap with it."""
+
+    def __init__(self, width: int, memory: float) -> None:
+        from threadpoolctl import threadpool_limits
+
+        import segmenter.pipeline  # noqa: F401 (only a BLAS that is loaded can be limited)
+
+        self.width, self.memory = width, memory
+        self._limits = threadpool_limits(1, "blas")
+        self._executor = ThreadPoolExecutor(width)
+
+    def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
+        return self._executor.submit(function, argument)
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+        self._limits.restore_original_limits()
+
+
+class Processes(Pool):
+    """loky's workers do not import the caller's script, so it needs no main guard."""
+
+    deaths = (BrokenExecutor,)
+
+    def __init__(self, width: int, memory: float) -> None:
+        self.width, self.memory = width, memory
+        self._said: set[str] = set()
+        self._start()
+
+    def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
+        try:
+            return self._executor.submit(function, argument)
+        except BrokenExecutor:
+            self.close()
+            self._start()
+            return self._executor.submit(function, argument)
+
+    def attend(self) -> None:
+        while not self._messages.empty():
+            level, message = self._messages.get()
+            if message not in self._said:
+                self._said.add(message)
+                log.log(level, "%s", message)
+
+    def close(self) -> None:
+        self.attend()
+        self._executor.shutdown(kill_workers=True)
+
+    def _start(self) -> None:
+        from loky import ProcessPoolExecutor
+        from loky.backend import get_context
+
+        self._messages = get_context().SimpleQueue()
+        limits = {f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS}
+        self._executor = ProcessPoolExecutor(
+            self.width,
+            initializer=_become_worker,
+            initargs=(os.getpid(), self._messages),
+            env={**limits, "VECLIB_MAXIMUM_THREADS": "1"},
+        )
+
+
+class Cluster(Pool):
+    """Dask places the tasks, and moves them when a worker dies."""
+
+    def __init__(self, address: str, width: int | None) -> None:
+        try:
+            from distributed import Client, KilledWorker
+        except ImportError as error:
+            raise SegmenterError(
+                'a scheduler needs the dask extra: install segmenter with "[dask]"'
+            ) from error
+        try:
+            self._client = Client(address, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise SegmenterError(f"no Dask scheduler answers at {address}: {error}") from error
+        self.deaths = (KilledWorker,)
+        self._executor = self._client.get_executor(pure=False)
+        self._fixed_width, self._counted = width, -float("inf")
+        self.attend()
+
+    def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
+        return self._executor.submit(function, argument)
+
+    def attend(self) -> None:
+        if time.monotonic() - self._counted > 5:  # workers come and go
+            self._counted = time.monotonic()
+            if self._client.status != "running":
+                raise SegmenterError("the connection to the Dask scheduler was lost")
+            if not (threads := sum(self._client.nthreads().values())):
+                log.info("waiting for Dask workers")
+            self.width = self._fixed_width or max(threads, 1)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def local_pool(width: int, deep_device: str | None) -> Pool:
+    """Up to `width` workers: as many as there is memory for."""
+    memory = 0.8 * _free_memory()
+    if multiprocessing.current_process().daemon or _on_gpu(deep_device):
+        return Threads(width, memory)  # a daemon, such as a pool's worker, may not start processes
+    idle_worker = 900e6 if deep_device else 250e6
+    width = max(1, min(width, int(memory / (1.5 * idle_worker))))
+    return Processes(width, memory - width * idle_worker)
+
+
+def count_cores() -> int:
+    """Within this process's affinity and its container's quota."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+def _on_gpu(deep_device: str | None) -> bool:
+    if deep_device is None:
+        return False
+    from segmenter.weights import backbone
+
+    return backbone.on_gpu(deep_device)
+
+
+def _free_memory() -> int:
+    import psutil
+
+    limits = [psutil.virtual_memory().available]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+def _become_worker(parent: int, messages: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
+    log.setLevel(logging.INFO)
+    log.addHandler(_Forwarder(messages))
+
+
+class _Forwarder(logging.handlers.QueueHandler):
+    def emit(self, record: logging.LogRecord) -> None:
+        queue: Any = self.queue
+        queue.put((record.levelno, record.getMessage()))
+
+
+def _exit_after(parent: int) -> None:
+    """A parent that is killed outright cannot stop its workers."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.3)
+    os._exit(1)

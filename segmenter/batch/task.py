@@ -1,0 +1,92 @@
+"""The work on one image, which runs wherever the workers are."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from segmenter.batch.folder import StagedKinds, stage
+from segmenter.batch.manifest import Record
+from segmenter.batch.report import thumbnail_files
+from segmenter.errors import OptionError, SegmenterError
+from segmenter.export import KINDS, Target
+
+if TYPE_CHECKING:
+    from segmenter.result import Segmentation
+
+
+@dataclass(frozen=True)
+class Task:
+    record: Record
+    """What will be recorded, less the outcome."""
+    path: str
+    """The image's path as the user would write it."""
+    arguments: dict[str, Any]
+    """For the pipeline's function. Paths are absolute, as a worker may start anywhere."""
+    kinds: list[str]
+    staging: Path
+    memory: int
+    """A generous guess at the bytes that it needs."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    staged: StagedKinds
+    k: int | None = None
+    seconds: float | None = None
+    error: str | None = None
+
+
+def perform(task: Task) -> Outcome:
+    """Segment and stage one image. Only what would fail for every image is raised."""
+    from segmenter import pipeline
+
+    start = time.perf_counter()
+    function = getattr(pipeline, task.record.latest.settings["command"])
+    try:
+        result = function(**task.arguments)
+    except OptionError:
+        raise
+    except Exception as error:
+        return Outcome({}, error=describe(error))
+    try:
+        staged = stage_result(result, task.record, task.kinds, task.staging)
+    except OSError:
+        raise
+    except Exception as error:
+        return Outcome({}, error=describe(error))
+    return Outcome(staged, int(result.k), round(time.perf_counter() - start, 3))
+
+
+def stage_result(
+    result: "Segmentation", record: Record, kinds: Iterable[str], staging: Path
+) -> StagedKinds:
+    target = Target(record.name, **record.latest.annotation)
+    staged: StagedKinds = {}
+    for kind in kinds:
+        if kind in KINDS:
+            files = KINDS[kind].files(result, target)
+        else:
+            files = thumbnail_files(result, kind, record.name)
+        staged[kind] = {path: stage(staging, [data]) for path, data in files}
+    return staged
+
+
+def concluded(record: Record, outcome: Outcome) -> Record:
+    latest = replace(record.latest, k=outcome.k, seconds=outcome.seconds, error=outcome.error)
+    return replace(record, latest=latest)
+
+
+def describe(error: Exception) -> str:
+    """One line. An error that we did not foresee keeps its type, for the bug report."""
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this image"
+    text = " ".join(str(error).splitlines())
+    return text if isinstance(error, SegmenterError) else f"{type(error).__name__}: {text}"
+
+
+def load_backbone(options: dict[str, Any]) -> None:
+    from segmenter.weights import backbone
+
+    backbone.load(options["backbone"], options["device"])

@@ -1,0 +1,48 @@
+"""The command line: a thin layer over the library. `--help` imports neither numpy nor numba."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from segmenter.commands.images import image_command
+from segmenter.commands.messages import MessageHandler, say
+from segmenter.errors import OptionError, SegmenterError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("segment", help="Split images into segments.")(image_command("segment"))
+app.command("cutout", help="Cut the object out of images.")(image_command("cutout"))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"segmenter {version('spectral-segmenter')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Spectral image segmentation and object cut-out."""
+
+
+def main() -> None:
+    """Exit with 0 when all went well, 1 when an image or the run failed, 2 for wrong usage."""
+    # Our matrices are too small for threads to help, and starting them slows numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log = logging.getLogger("segmenter")
+    log.setLevel(logging.INFO)
+    log.addHandler(MessageHandler())
+    try:
+        app(prog_name="segmenter")
+    except SegmenterError as error:
+        say(f"error: {error}")
+        sys.exit(2 if isinstance(error, OptionError) else 1)
