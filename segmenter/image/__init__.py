@@ -2,6 +2,7 @@
 
 from segmenter.image.extensions import IMAGE_EXTENSIONS
 from segmenter.image.picture import Picture
-from segmenter.image.reading import Header, inspect_file, read_image
+from segmenter.image.reading import read_image
+from segmenter.image.sources import Header, inspect_file
 
 __all__ = ["IMAGE_EXTENSIONS", "Header", "Picture", "inspect_file", "read_image"]

@@ -6,7 +6,7 @@ IMAGE_EXTENSIONS = frozenset(
         *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
         *(".tif", ".tiff", ".btf", ".tf2", ".tf8"),
         *(".avif", ".heic", ".heif", ".hif"),
-        *(".pbm", ".pgm", ".ppm", ".pnm", ".pfm"),
+        *(".pbm", ".pgm", ".ppm", ".pnm"),
         *(".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx"),
     }
 )

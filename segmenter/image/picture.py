@@ -1,9 +1,12 @@
 """A decoded image, as every later stage sees it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+
+from segmenter.image.display import to_display
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +34,20 @@ class Picture:
     """Width and height of a pixel, and their unit."""
     tiff_tags: tuple[Any, ...] = ()
     """Georeferencing, in the form of tifffile's `extratags`."""
+    colors: np.ndarray | None = None
+    """(H, W, C) that `display` shows, where `values` are shifted or a few channels of a photo."""
+    colors_are_rgb: bool = False
+    """Whether `colors` is red, green and blue."""
+    peak: float | None = None
+    """The value of full brightness, where the source states it."""
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.values.shape[0], self.values.shape[1]
 
-    @property
+    @cached_property
     def display(self) -> np.ndarray:
-        """(H, W, 3) uint8 RGB, as a person should see the image."""
-        return self.values if self.is_rgb else np.repeat(self.values[..., :1], 3, axis=2)
+        """(H, W, 3) uint8 RGB in C order, as a person should see the image."""
+        if self.colors is None:
+            return to_display(self.values, self.valid, self.peak, self.is_rgb)
+        return to_display(self.colors, self.valid, self.peak, self.colors_are_rgb)

@@ -1,0 +1,42 @@
+"""PNG. Pillow reads palettes and animations; it would cut 16-bit colour to 8 bits."""
+
+import struct
+
+import imagecodecs
+import numpy as np
+from PIL import ImageFile
+from PIL.PngImagePlugin import PngImageFile
+
+from segmenter.image.colors import profile_of_primaries
+from segmenter.image.formats.pillow import PillowDecoder, metadata
+from segmenter.image.raster import Raster, check_size, gray_or_rgb
+
+
+class Png(PillowDecoder):
+    def open(self) -> ImageFile.ImageFile:
+        width, height = struct.unpack(">II", self.read(16, 8))
+        check_size(width, height, self.max_pixels)
+        found = self._walk_chunks()
+        self.file.seek(0)
+        image = PngImageFile(self.file)
+        if b"eXIf" in found:  # it may follow the pixels, where Pillow has not looked yet
+            image.info["exif"] = found[b"eXIf"]
+        if b"cICP" in found and not image.info.get("icc_profile"):
+            image.info["icc_profile"] = profile_of_primaries(found[b"cICP"][0])
+        return image
+
+    def decode(self, frame: int) -> Raster:
+        if self.image.mode == "P" or len(self.sizes) > 1:
+            return super().decode(frame)
+        samples = imagecodecs.png_decode(self.read())
+        return gray_or_rgb(samples, **metadata(self.image.info, peak=np.iinfo(samples.dtype).max))
+
+    def _walk_chunks(self) -> dict[bytes, bytes]:
+        """Step through to the closing chunk, which also shows that the file is whole."""
+        found, position, kind = {}, 8, b""
+        while kind != b"IEND":
+            length, kind = struct.unpack(">I4s", self.read(position, 8))
+            if kind in (b"eXIf", b"cICP"):
+                found[kind] = self.read(position + 8, length)
+            position += length + 12
+        return found

@@ -1,0 +1,56 @@
+"""What a decoder hands over: samples as they are stored, and what they mean."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from segmenter.errors import SegmenterError
+
+Model = Literal["gray", "rgb", "channels", "palette", "white-is-zero", "cmyk", "lab"]
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    samples: np.ndarray
+    """(H, W, C) of any real dtype and layout. Alpha, if there is any, is the last channel."""
+    model: Model
+    alpha: Literal["straight", "premultiplied"] | None = None
+    peak: float | None = None
+    """The value of full brightness and opacity, where the source states it."""
+    palette: np.ndarray | None = None
+    """(N, 4) uint8 RGBA, which the first channel indexes."""
+    missing: np.ndarray | None = None
+    """(H, W) bool: pixels that the source declares to hold no data."""
+    lossy: bool = False
+    """Whether compression may have changed the samples."""
+    orientation: int = 1
+    icc_profile: bytes | None = None
+    pixel_size: tuple[float, float, str] | None = None
+    tiff_tags: tuple[Any, ...] = ()
+
+
+def gray_or_rgb(samples: np.ndarray, **fields: Any) -> Raster:
+    """A raster from a decoder whose 1 to 4 channels are gray or RGB, then perhaps alpha."""
+    samples = np.atleast_3d(samples)
+    count = samples.shape[2]
+    fields.setdefault("alpha", "straight" if count in (2, 4) else None)
+    return Raster(samples, "gray" if count < 3 else "rgb", **fields)
+
+
+def choose_frame(frame: int | None, count: int) -> int:
+    if frame is None and count > 1:
+        raise SegmenterError(f"has {count} frames; choose one with frame=0 to frame={count - 1}")
+    if frame is not None and frame >= count:
+        raise SegmenterError(f"has no frame {frame}; the last is frame {count - 1}")
+    return frame or 0
+
+
+def check_size(width: int, height: int, max_pixels: int) -> None:
+    if width < 1 or height < 1:
+        raise SegmenterError(f"has no pixels ({width} x {height})")
+    if width * height > max_pixels:
+        raise SegmenterError(
+            f"{width} x {height} pixels is over the limit of {max_pixels:,}; "
+            "raise max_pixels (--max-pixels) to read it"
+        )
