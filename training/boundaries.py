@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from segmenter.image.picture import Picture
 from segmenter.image.working import working_image
-from segmenter.weights.network import fold, unet
+from segmenter.weights.network import unet
 from training.augment import random_grid, recolor, sample
 from training.layers import TrainableLayers, fit, unet_widths
 
@@ -50,7 +50,7 @@ def _mirror(position, size):
 def loss(layers, crops):
     lab, drawn, cells, together = map(torch.stack, zip(*crops, strict=True))
     with torch.autocast("cpu", torch.bfloat16):
-        decoded = unet(layers, fold(lab).contiguous(memory_format=torch.channels_last), {})
+        decoded = unet(layers, lab, {})
         edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(

@@ -19,6 +19,15 @@ class TrainableLayers(nn.Module):
         self.linear = nn.ModuleDict()
         self.norms = nn.ModuleDict()
 
+    def fold(self, lab):
+        scaled = torch.cat([4 * lab[:, :1] - 2, 8 * lab[:, 1:]], 1)
+        return functional.pixel_unshuffle(scaled, 2).contiguous(memory_format=torch.channels_last)
+
+    def frame(self, planes):
+        return planes
+
+    unframe = frame
+
     def convolve(self, name, planes):
         if name not in self.linear:
             self.linear[name] = nn.Conv2d(planes.shape[1], self.widths[name], 3, 1, 1, bias=False)

@@ -138,9 +138,14 @@ def _scan(nodes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _sum_by_node(planes: np.ndarray, nodes: np.ndarray, count: int) -> np.ndarray:
-    sums = np.zeros((count, len(planes)))
-    for pixel in range(len(nodes)):
-        if nodes[pixel] >= 0:
-            for channel in range(len(planes)):
-                sums[np.uint32(nodes[pixel]), channel] += planes[channel, pixel]
-    return sums
+    sums = np.zeros((count + 1, len(planes)))  # the first row takes the pixels left out
+    for channel in range(len(planes)):
+        # Four far-apart pixels at a time: neighbours share a sum and would wait for each other.
+        quarter = len(nodes) // 4
+        for first in range(quarter):
+            for part in range(4):
+                pixel = np.uint64(first + part * quarter)
+                sums[np.uint32(nodes[pixel] + 1), channel] += planes[channel, pixel]
+        for pixel in range(4 * quarter, len(nodes)):
+            sums[nodes[pixel] + 1, channel] += planes[channel, pixel]
+    return sums[1:]

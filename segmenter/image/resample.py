@@ -14,27 +14,36 @@ def fit_shape(shape: tuple[int, ...], pixels: float) -> tuple[int, int]:
 def to_planes(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Resize (H, W, C) to float32 (C, h, w): by area when shrinking, linearly when enlarging."""
     height, width, channels = image.shape
-    rows = image.reshape(height, width * channels).view()
-    rows.flags.writeable = False  # one compiled form serves writable and read-only arrays
     planes = np.empty((channels, *shape), np.float32)
-    _resample(rows, *_taps(height, shape[0]), *_taps(width, shape[1]), planes)
+    _resample(_rows(image), *_taps(height, shape[0]), *_taps(width, shape[1], channels), planes)
     return planes
 
 
 def resize(planes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Resize (C, H, W) to (C, h, w)."""
     if planes.shape[1:] == shape:
-        return planes
-    return np.concatenate([to_planes(plane[..., None], shape) for plane in planes])
+        return np.ascontiguousarray(planes)
+    taps = *_taps(planes.shape[1], shape[0]), *_taps(planes.shape[2], shape[1])
+    resized = np.empty((len(planes), 1, *shape), np.float32)
+    for plane, out in zip(planes, resized, strict=True):
+        _resample(_rows(plane), *taps, out)
+    return resized[:, 0]
 
 
-def _taps(old: int, new: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each new pixel's old pixels and their shares, from a box at least one old pixel wide."""
+def _rows(image: np.ndarray) -> np.ndarray:
+    rows = np.ascontiguousarray(image).reshape(len(image), -1)
+    rows.flags.writeable = False  # on this view only: one compiled form then serves all arrays
+    return rows
+
+
+def _taps(old: int, new: int, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """(taps, new) old pixels and their shares, from a box at least one old pixel wide."""
     box = max(old / new, 1)
-    start = (np.arange(new)[:, None] + 0.5) * old / new - box / 2
-    index = np.floor(start) + np.arange(int(np.ceil(box)) + (old != new))
+    start = (np.arange(new) + 0.5) * old / new - box / 2
+    index = np.floor(start) + np.arange(int(np.ceil(box)) + 1)[:, None]
     share = (np.minimum(index + 1, start + box) - np.maximum(index, start)).clip(0) / box
-    return index.clip(0, old - 1).astype(np.uint32), share.astype(np.float32)
+    used = share.any(1)
+    return (index[used].clip(0, old - 1) * stride).astype(np.uint32), share[used].astype(np.float32)
 
 
 @kernel
@@ -49,19 +58,13 @@ def _resample(
     channels, height, width = planes.shape
     blend = np.empty(rows.shape[1], np.float32)
     for y in range(height):
-        for i in range(len(blend)):
-            blend[i] = 0
-        for tap in range(row_index.shape[1]):
-            row, share = rows[row_index[y, tap]], row_share[y, tap]
+        for tap in range(len(row_index)):
+            row, share = rows[row_index[tap, y]], row_share[tap, y]
             for i in range(len(blend)):
-                blend[i] += share * np.float32(row[i])
+                blend[i] = share * np.float32(row[i]) + (blend[i] if tap else np.float32(0))
         for channel in range(channels):
-            if width * channels == len(blend):
+            source, out = blend[channel:], planes[channel, y]
+            for tap in range(len(column_index)):
                 for x in range(width):
-                    planes[channel, y, x] = blend[x * channels + channel]
-                continue
-            for x in range(width):
-                total = np.float32(0)
-                for tap in range(column_index.shape[1]):
-                    total += column_share[x, tap] * blend[column_index[x, tap] * channels + channel]
-                planes[channel, y, x] = total
+                    part = column_share[tap, x] * source[column_index[tap, x]]
+                    out[x] = part + (out[x] if tap else np.float32(0))

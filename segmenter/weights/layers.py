@@ -10,21 +10,36 @@ _TILE = 1024  # pixels at a time: four running sums and their input stay in the 
 
 
 class Layers:
-    """Runs a network's layers from stored parameters. Training has a twin in PyTorch."""
+    """Runs a network's layers from stored parameters. Training has a twin in PyTorch.
+
+    Planes pass between layers inside a frame of one pixel, which saves padding them each time.
+    """
 
     def __init__(self, parameters: Mapping[str, np.ndarray]) -> None:
         self.parameters = parameters
 
-    def convolve(self, name: str, planes: np.ndarray) -> np.ndarray:
+    def fold(self, lab: np.ndarray) -> np.ndarray:
+        """Centre and scale Lab planes, and stack each 2x2 block as 12 channels at half the size."""
+        _, height, width = lab.shape
+        framed = np.empty((12, height // 2 + 2, width // 2 + 2), np.float32)
+        _fold(lab, framed)
+        return framed
+
+    def frame(self, planes: np.ndarray) -> np.ndarray:
+        return np.pad(planes, ((0, 0), (1, 1), (1, 1)))
+
+    def unframe(self, framed: np.ndarray) -> np.ndarray:
+        return framed[:, 1:-1, 1:-1]
+
+    def convolve(self, name: str, framed: np.ndarray) -> np.ndarray:
         """A zero-padded 3x3 convolution to a multiple of four channels, then ReLU."""
         weight, bias = self._of(name)
-        channels, height, width = planes.shape
-        padded = np.zeros((channels, height + 3, width + 1), np.float32)
-        padded[:, 1:-2, 1:] = planes
-        out = np.empty((len(weight), height * (width + 1)), np.float32)
-        taps = weight.reshape(len(weight), channels, 9)
-        _convolve(padded.reshape(channels, -1), width + 1, taps, bias, out)
-        return out.reshape(-1, height, width + 1)[..., :width]
+        channels, height, width = framed.shape
+        framed[:, :: height - 1] = framed[..., :: width - 1] = 0
+        out = np.empty((len(weight), height * width), np.float32)
+        out[:, : width + 1] = out[:, -width - 1 :] = 0
+        _convolve(framed.reshape(channels, -1), width, weight.reshape(-1, channels, 9), bias, out)
+        return out.reshape(-1, height, width)
 
     def mix(self, name: str, planes: np.ndarray) -> np.ndarray:
         """A linear map of the channels at each position."""
@@ -33,34 +48,66 @@ class Layers:
         mixed += bias[:, None]
         return mixed.reshape(len(weight), *planes.shape[1:])
 
-    def halve(self, planes: np.ndarray) -> np.ndarray:
-        rows = np.maximum(planes[:, ::2], planes[:, 1::2])
-        return np.maximum(rows[..., ::2], rows[..., 1::2])
+    def halve(self, framed: np.ndarray) -> np.ndarray:
+        channels, height, width = framed.shape
+        out = np.empty((channels, height // 2 + 1, width // 2 + 1), np.float32)
+        _halve(framed, out)
+        return out
 
     def add_doubled(self, fine: np.ndarray, coarse: np.ndarray) -> np.ndarray:
-        channels, height, width = fine.shape
-        wide = np.empty((channels, height // 2, 1, width), np.float32)
-        wide[:, :, 0, ::2] = wide[:, :, 0, 1::2] = coarse
-        return (fine.reshape(channels, -1, 2, width) + wide).reshape(fine.shape)
+        _add_doubled(fine, coarse)
+        return fine
 
     def _of(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.parameters[f"{name}.weight"], self.parameters[f"{name}.bias"]
 
 
 @kernel
+def _fold(lab: np.ndarray, framed: np.ndarray) -> None:
+    for plane in range(12):
+        channel, down, across = plane // 4, plane // 2 % 2, plane % 2
+        gain, shift = np.float32(8 if channel else 4), np.float32(0 if channel else -2)
+        for y in range(framed.shape[1] - 2):
+            row = lab[channel, 2 * y + down, across:]
+            for x in range(framed.shape[2] - 2):
+                framed[plane, y + 1, x + 1] = gain * row[np.uint64(2 * x)] + shift
+
+
+@kernel
+def _halve(fine: np.ndarray, out: np.ndarray) -> None:
+    for channel in range(len(out)):
+        for y in range(out.shape[1] - 2):
+            upper, lower = fine[channel, 2 * y + 1], fine[channel, 2 * y + 2]
+            for x in range(out.shape[2] - 2):
+                left, right = np.uint64(2 * x + 1), np.uint64(2 * x + 2)
+                out[channel, y + 1, x + 1] = max(upper[left], upper[right], lower[left], lower[right])
+
+
+@kernel
+def _add_doubled(fine: np.ndarray, coarse: np.ndarray) -> None:
+    for channel in range(len(fine)):
+        for y in range(1, fine.shape[1] - 1):
+            row, source = fine[channel, y], coarse[channel, (y + 1) // 2]
+            for x in range(len(source) - 2):
+                row[np.uint64(2 * x + 1)] += source[x + 1]
+                row[np.uint64(2 * x + 2)] += source[x + 1]
+
+
+@kernel
 def _convolve(
-    padded: np.ndarray, stride: int, weight: np.ndarray, bias: np.ndarray, out: np.ndarray
+    framed: np.ndarray, stride: int, weight: np.ndarray, bias: np.ndarray, out: np.ndarray
 ) -> None:
     """Rows lie end to end, so that each tap is one long run of memory."""
     sums = np.empty((4, _TILE), np.float32)
-    for start in range(0, out.shape[1], _TILE):
-        count = min(_TILE, out.shape[1] - start)
+    length = out.shape[1] - 2 * stride - 2
+    for start in range(0, length, _TILE):
+        count = min(_TILE, length - start)
         for first in range(0, len(out), 4):
             for j in range(4):
                 for i in range(count):
                     sums[j, i] = bias[first + j]
-            for channel in range(len(padded)):
-                top = padded[channel, start:]
+            for channel in range(len(framed)):
+                top = framed[channel, start:]
                 middle, bottom = top[stride:], top[2 * stride :]
                 w0, w1 = _nine(weight[first, channel]), _nine(weight[first + 1, channel])
                 w2, w3 = _nine(weight[first + 2, channel]), _nine(weight[first + 3, channel])
@@ -75,7 +122,7 @@ def _convolve(
                     sums[2, i] = _add_products(sums[2, i], w2, window)
                     sums[3, i] = _add_products(sums[3, i], w3, window)
             for j in range(4):
-                target = out[first + j, start:]
+                target = out[first + j, start + stride + 1 :]
                 for i in range(count):
                     target[i] = max(sums[j, i], np.float32(0))
 

@@ -15,7 +15,7 @@ from segmenter.options import GraphOptions
 from segmenter.weights.affinity import Affinity
 from segmenter.weights.layers import Layers
 from segmenter.weights.merging import Regions, merge_levels, share_apart
-from segmenter.weights.network import fold, shipped, unet, view
+from segmenter.weights.network import shipped, unet, view
 
 VIEW_PIXELS = 480 * 320
 TEMPERATURE = 0.06
@@ -33,11 +33,11 @@ def learned(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> A
 
 def describe(layers: Layers, image: WorkingImage, graph: RegionGraph, superpixels: int) -> Regions:
     """The superpixels, with everything that merging judges them by."""
-    decoded = unet(layers, fold(view(image.color, VIEW_PIXELS * _views(superpixels))), {})
-    boundary = 0.5 + 0.5 * np.tanh(layers.mix("edge", decoded[0]) / 2 - 1)
+    decoded = unet(layers, view(image.color, VIEW_PIXELS * _views(superpixels)), {})
+    boundary = 0.5 + 0.5 * np.tanh(layers.unframe(layers.mix("edge", decoded[0])) / 2 - 1)
     on_cracks = resize(boundary, image.shape).take(graph.cracks[:, 0])
     color = graph.means(image.color[:3])
-    embedding = graph.at_centres(layers.mix("embed", decoded[1]))
+    embedding = graph.at_centres(layers.unframe(layers.mix("embed", decoded[1])))
     unit = _unit(graph, superpixels)
     cues = [
         graph.along_edges(on_cracks) / graph.length,
@@ -56,7 +56,7 @@ def affinity(levels: np.ndarray, image: WorkingImage, graph: RegionGraph, superp
     # A featureless strip has small eigenvalues merely because it is long.
     featureless = graph.length.mean() / max(image.shape) ** 2
     threshold = min(THRESHOLD / _unit(graph, superpixels), 0.3 * featureless)
-    return Affinity(weights, graph.means(image.color), threshold)
+    return Affinity(weights, graph.centre, threshold)
 
 
 def _views(superpixels: int) -> float:

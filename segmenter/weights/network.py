@@ -14,14 +14,14 @@ LEVELS = 5
 STRIDE = 2**LEVELS
 
 
-def unet(layers: Any, planes: Any, extras: Mapping[int, Any]) -> list[Any]:
+def unet(layers: Any, lab: Any, extras: Mapping[int, Any]) -> list[Any]:
     """The decoder's features at each level, finest first. `extras` are added on the way down."""
-    skips = []
+    planes, skips = layers.fold(lab), []
     for level in range(LEVELS):
         if level:
             planes = layers.convolve(f"enter{level}", layers.halve(planes))
         if level in extras:
-            planes = planes + extras[level]
+            planes = planes + layers.frame(extras[level])
         planes = layers.convolve(f"down{level}", planes)
         skips.append(planes)
     decoded = [planes]
@@ -36,16 +36,6 @@ def view(color: np.ndarray, pixels: float) -> np.ndarray:
     """Lab planes at the scale that a network was trained on, in whole strides."""
     height, width = (STRIDE * side for side in fit_shape(color.shape[1:], pixels / STRIDE**2))
     return resize(color[:3], (height, width))
-
-
-def fold(lab: Any) -> Any:
-    """Centre and scale (..., 3, H, W) Lab, and stack each 2x2 block as (..., 12, H/2, W/2)."""
-    *batch, _, height, width = lab.shape
-    blocks = lab.reshape(*batch, 3, height // 2, 2, width // 2, 2)
-    planes = blocks.swapaxes(-4, -3).swapaxes(-2, -1).swapaxes(-3, -2)
-    planes = planes.reshape(*batch, 12, height // 2, width // 2) * 8
-    planes[..., :4, :, :] = planes[..., :4, :, :] / 2 - 2
-    return planes
 
 
 @cache
