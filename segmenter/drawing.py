@@ -22,7 +22,7 @@ TINTS = np.array(
 )
 """Once round the hue circle, so that only tints next to each other here are at all alike."""
 
-_TINT_OPACITY = 80  # of 256
+_TINT_OPACITY = 64  # of 256
 _SHADE_OPACITY = 170  # of the black over label 0
 _SCREEN_SIDE = 1100  # a line is about one pixel wide when the picture is fitted to this
 
@@ -30,7 +30,8 @@ _SCREEN_SIDE = 1100  # a line is about one pixel wide when the picture is fitted
 def overlay(picture: Picture, labels: np.ndarray) -> np.ndarray:
     """(H, W, 3) uint8: the photo with segments tinted, label 0 darkened, and white boundaries."""
     runs = Runs.of(labels)
-    opacities = np.where(runs.numbers == 0, _SHADE_OPACITY, _TINT_OPACITY)
+    is_cutout = runs.numbers.tolist() == [0, 1]  # a lone object stands out best in its own colours
+    opacities = np.where(runs.numbers == 0, _SHADE_OPACITY, 0 if is_cutout else _TINT_OPACITY)
     layers = np.column_stack([tints(runs), opacities]).astype(np.uint16)
     photo = np.ascontiguousarray(picture.display).reshape(-1)
     photo.flags.writeable = False  # on this view alone, so that the kernel compiles for one type

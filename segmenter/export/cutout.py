@@ -1,6 +1,7 @@
 """The photo as an RGBA PNG, transparent where the label is 0."""
 
 from segmenter.export.formats.png import compress_rows, frame_png
+from segmenter.export.image import source_pixels
 from segmenter.export.kind import Files, Target
 from segmenter.export.matte import matted_bands
 from segmenter.result import Segmentation
@@ -8,8 +9,10 @@ from segmenter.result import Segmentation
 
 def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
-    data = compress_rows(matted_bands(picture, result.labels), picture.shape[0])
+    source = source_pixels(picture)
+    photo = source if source.shape[2] == 3 else picture.display
+    data = compress_rows(matted_bands(photo, picture, result.labels), picture.shape[0])
     yield (
         f"cutout/{target.stem}.png",
-        frame_png(data, (*picture.shape, 4), profile=picture.icc_profile),
+        frame_png(data, (*picture.shape, 4), 8 * photo.itemsize, profile=picture.icc_profile),
     )

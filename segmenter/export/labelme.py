@@ -36,7 +36,7 @@ def files(result: Segmentation, target: Target) -> Files:
         }
         for label, ring in polygons_with_slits(result.labels)
     ]
-    document = {
+    document: dict[str, object] = {
         "version": "5.5.0",
         "flags": {},
         "shapes": shapes,

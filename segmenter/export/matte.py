@@ -5,6 +5,7 @@ colours nearby. Where those differ clearly, that gives its opacity a. Where they
 smoothed mask does.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,14 +17,19 @@ _BACKGROUND, _OBJECT, _LEFT_OUT = 0, 1, 2
 _BAND_PIXELS = 1 << 19  # how many pixels are worked on at a time
 _LARGE_SIDE = 2000  # larger photos have softer edges
 _RIM_WEIGHT = 0.01  # rim pixels are mixtures, so they count as samples only where all else is rim
-_NOISE = 48.0  # a squared colour distance that says nothing: 4 levels in each channel
-_CLUTTER = 1.0
-_SNAP = 0.04  # opacities this near 0 or 1 are noise
+_NOISE = 3 * (2 / 255) ** 2  # the least variance of a colour: two levels in each channel
+_SLACK = 0.5  # standard deviations from a side's colour that still count as that colour
+# Colour is ignored once the two sides' deviations add up to this share of their contrast. Away
+# from the mask's edge a wrong opacity is a speck, so colour must be clearer there.
+_MOST_DOUBT_AT_EDGE, _MOST_DOUBT_APART = 0.8, 0.35
 
 
-def matted_bands(picture: Picture, labels: np.ndarray) -> Iterator[np.ndarray]:
-    """The cut-out as bands of RGBA rows. Transparent pixels are black: no background survives."""
-    photo = picture.display
+def matted_bands(photo: np.ndarray, picture: Picture, labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Cut out `photo`, the picture as 8- or 16-bit RGB, and yield it in bands of RGBA rows.
+
+    Transparent pixels are black, so nothing of the background survives.
+    """
+    full = np.iinfo(photo.dtype).max
     height, width = labels.shape
     radius = 3 if max(height, width) > _LARGE_SIDE else 2
     margin, step = 3 * radius, max(1, _BAND_PIXELS // width)
@@ -35,10 +41,10 @@ def matted_bands(picture: Picture, labels: np.ndarray) -> Iterator[np.ndarray]:
             sides[~picture.valid[rows]] = _LEFT_OUT
         rim = _near(sides == _OBJECT, radius) & _near(sides == _BACKGROUND, radius)
         rim &= sides != _LEFT_OUT
-        band = np.empty((*sides[own].shape, 4), np.uint8)
-        _matte(np.array(photo[rows], order="C"), sides, rim, radius, own.start, band)
+        band = np.empty((*sides[own].shape, 4), photo.dtype)
+        _matte(np.array(photo[rows], order="C"), sides, rim, radius, own.start, full, band)
         if picture.alpha is not None:
-            band[..., 3] = (band[..., 3] * picture.alpha[rows][own].astype(np.uint16) + 127) // 255
+            band[..., 3] = (band[..., 3] * picture.alpha[rows][own].astype(np.uint32) + 127) // 255
             band[band[..., 3] == 0] = 0
         yield band
 
@@ -54,14 +60,20 @@ def _near(mask: np.ndarray, radius: int) -> np.ndarray:
 
 @kernel
 def _matte(
-    photo: np.ndarray, sides: np.ndarray, rim: np.ndarray, radius: int, top: int, band: np.ndarray
+    photo: np.ndarray,
+    sides: np.ndarray,
+    rim: np.ndarray,
+    radius: int,
+    top: int,
+    full: int,
+    band: np.ndarray,
 ) -> None:
     """Fill `band` with the RGBA of the rows from `top` on."""
     sums = np.empty((2, 5))
     for row in range(len(band)):
         y = top + row
         for x in range(band.shape[1]):
-            opaque = 255 if sides[y, x] == _OBJECT else 0
+            opaque = full if sides[y, x] == _OBJECT else 0
             band[row, x, 0] = photo[y, x, 0] & opaque
             band[row, x, 1] = photo[y, x, 1] & opaque
             band[row, x, 2] = photo[y, x, 2] & opaque
@@ -69,7 +81,7 @@ def _matte(
         for x in range(band.shape[1]):
             if rim[y, x]:
                 _sample(photo, sides, rim, y, x, radius, sums)
-                _unmix(photo[y, x], sums, _coverage(sides, y, x), band[row, x])
+                _unmix(photo[y, x], sums, _coverage(sides, y, x), full, band[row, x])
 
 
 @kernel
@@ -82,12 +94,12 @@ def _sample(
     radius: int,
     sums: np.ndarray,
 ) -> None:
-    """For each side, sum red, green, blue, their squares and 1 over every other pixel nearby."""
+    """For each side, sum red, green, blue, their squares and 1 over the pixels nearby."""
     for side in range(2):
         for entry in range(5):
             sums[side, entry] = 0.0
-    for row in range(y - 2 * radius, y + 2 * radius + 1, 2):
-        for column in range(x - 2 * radius, x + 2 * radius + 1, 2):
+    for row in range(y - 2 * radius, y + 2 * radius + 1):
+        for column in range(x - 2 * radius, x + 2 * radius + 1):
             if not (0 <= row < sides.shape[0] and 0 <= column < sides.shape[1]):
                 continue
             side = sides[row, column]
@@ -105,37 +117,49 @@ def _sample(
 
 @kernel
 def _coverage(sides: np.ndarray, y: int, x: int) -> float:
-    """The object's share of the 3x3 pixels around, weighted 1, 4, 1 each way."""
+    """The object's share of the 3x3 pixels around, weighted 1, 3, 1 each way."""
     covered = total = 0
     for row in range(y - 1, y + 2):
         for column in range(x - 1, x + 2):
             if 0 <= row < sides.shape[0] and 0 <= column < sides.shape[1]:
-                weight = (4 if row == y else 1) * (4 if column == x else 1)
+                weight = (3 if row == y else 1) * (3 if column == x else 1)
                 covered += weight * (sides[row, column] == _OBJECT)
                 total += weight * (sides[row, column] != _LEFT_OUT)
     return covered / total
 
 
 @kernel
-def _unmix(colour: np.ndarray, sums: np.ndarray, coverage: float, out: np.ndarray) -> None:
+def _unmix(
+    colour: np.ndarray, sums: np.ndarray, coverage: float, full: int, out: np.ndarray
+) -> None:
     """Write one pixel's opacity, and its colour with the background's share taken out."""
-    if sums[_OBJECT, 4] == 0 or sums[_BACKGROUND, 4] == 0:
-        return  # beside a hairline that the samples missed, the hard mask stands
-    contrast = along = 0.0
-    spread = sums[_OBJECT, 3] / sums[_OBJECT, 4] + sums[_BACKGROUND, 3] / sums[_BACKGROUND, 4]
+    contrast, along = 1e-9, 0.0
+    front_spread = sums[_OBJECT, 3] / sums[_OBJECT, 4]
+    back_spread = sums[_BACKGROUND, 3] / sums[_BACKGROUND, 4]
     for channel in range(3):
         front = sums[_OBJECT, channel] / sums[_OBJECT, 4]
         back = sums[_BACKGROUND, channel] / sums[_BACKGROUND, 4]
         sums[_OBJECT, channel] = front - back
-        spread -= front * front + back * back
-        contrast += (front - back) ** 2
+        front_spread -= front * front
+        back_spread -= back * back
+        contrast += (front - back) * (front - back)
         along += (colour[channel] - back) * (front - back)
-    mixed = min(max(along / (contrast + 1e-9), 0.0), 1.0)
-    ratio = (_NOISE + _CLUTTER * spread) / (contrast + 1e-9)
-    trust = min(max(1.1 - 2 * ratio, 0.0), 1.0)
-    opacity = trust * mixed + (1 - trust) * coverage
-    opacity = 0.0 if opacity < _SNAP else 1.0 if opacity > 1 - _SNAP else opacity
-    out[3] = int(255 * opacity + 0.5)
+    mixed = _unit(along / contrast)
+    # A departure from either colour that its own texture explains is no sign of mixing.
+    back_slack = math.sqrt((back_spread + _NOISE * full * full) / contrast)
+    front_slack = math.sqrt((front_spread + _NOISE * full * full) / contrast)
+    doubt = back_slack + front_slack
+    by_colour = _unit((mixed - _SLACK * back_slack) / max(1 - _SLACK * doubt, 0.1))
+    most_doubt = _MOST_DOUBT_AT_EDGE if 0 < coverage < 1 else _MOST_DOUBT_APART
+    trust = _unit(1.2 * (1 - doubt / most_doubt))
+    opacity = trust * by_colour + (1 - trust) * coverage
+    alpha = int(full * opacity + 0.5)
     for channel in range(3):
-        value = colour[channel] + (1 - mixed) * sums[_OBJECT, channel] * (opacity < 1)
-        out[channel] = int(min(max(value, 0.0), 255.0) + 0.5) * (opacity > 0)
+        value = colour[channel] + (1 - mixed) * sums[_OBJECT, channel] * (alpha < full)
+        out[channel] = int(full * _unit(value / full) + 0.5) * (alpha > 0)
+    out[3] = alpha
+
+
+@kernel
+def _unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)

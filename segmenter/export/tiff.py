@@ -8,8 +8,6 @@ from segmenter.export.labels import narrowed
 from segmenter.image import Picture
 from segmenter.result import Segmentation
 
-_TIFF_UNITS = {"inch": "INCH", "cm": "CENTIMETER"}
-
 
 def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
@@ -22,11 +20,12 @@ def _scale(picture: Picture) -> dict[str, Any]:
     if picture.pixel_size is None or picture.tiff_tags:
         return {}
     width, height, unit = picture.pixel_size
-    options = {
+    if unit == "mm":
+        return {"resolution": (10 / width, 10 / height), "resolutionunit": "CENTIMETER"}
+    # TIFF itself has no other metric unit. ImageJ names one in an ASCII description.
+    name = unit.replace("µ", "u").encode("unicode_escape").decode()
+    return {
         "resolution": (1 / width, 1 / height),
-        "resolutionunit": _TIFF_UNITS.get(unit, "NONE"),
+        "resolutionunit": "NONE",
+        "description": f"ImageJ=1.11a\nimages=1\nunit={name}\n",
     }
-    if unit not in _TIFF_UNITS:  # ImageJ's way to name any other
-        name = unit.replace("µ", "u").encode("unicode_escape").decode()
-        options["description"] = f"ImageJ=1.11a\nimages=1\nunit={name}\n"
-    return options

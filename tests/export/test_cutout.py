@@ -1,3 +1,4 @@
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
@@ -63,3 +64,10 @@ def test_bands_leave_no_seams(monkeypatch):
     whole = exported("cutout", labels, photo)
     monkeypatch.setattr(matte, "_BAND_PIXELS", 3 * labels.shape[1])
     assert exported("cutout", labels, photo) == whole
+
+
+def test_a_dim_16_bit_photo_keeps_its_values(coverage):
+    photo = mixed(coverage) * np.uint16(31)
+    cut = imagecodecs.png_decode(exported("cutout", coverage > 0.5, photo))
+    assert np.array_equal(cut[coverage == 1, :3], photo[coverage == 1])
+    assert np.abs(cut[..., 3] / 65_535 - coverage).max() < 0.1

@@ -44,7 +44,7 @@ def test_label_0_is_darkened_and_the_object_is_not():
     drawn = overlay(gray((1, 9)), np.array([[0] * 4 + [1] * 5]))
     assert drawn[0, 0].max() < 64
     assert drawn[0, 3].tolist() == [255, 255, 255]
-    assert drawn[0, 8].max() > 128
+    assert drawn[0, 8].tolist() == [128, 128, 128]
 
 
 def test_boundaries_stay_visible_when_a_large_picture_is_fitted_to_a_screen():

@@ -115,6 +115,7 @@ def test_pictures_keep_the_colour_profile(kind, padding):
         {"imagej": True, "resolution": (4, 2), "metadata": {"unit": "um"}},
         {"ome": True, "metadata": {"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5}},
         {"resolution": (40_000, 20_000), "resolutionunit": "CENTIMETER"},
+        {"resolution": (300, 600), "resolutionunit": "INCH"},
     ],
 )
 def test_tiff_keeps_the_pixel_size(tmp_path, options):
@@ -138,3 +139,9 @@ def test_tiff_keeps_the_georeferencing(tmp_path):
     with tifffile.TiffFile(source) as before, tifffile.TiffFile(data) as after:
         assert after.geotiff_metadata == before.geotiff_metadata
         assert after.geotiff_metadata["ProjectedCSTypeGeoKey"] == 32613
+
+
+def test_image_of_a_one_bit_file_is_black_and_white(tmp_path):
+    bits = SHAPES["rings"] == 2
+    Image.fromarray(bits).save(tmp_path / "a.tif")
+    assert np.array_equal(decoded(exported("image", bits, tmp_path / "a.tif"))[..., 0], 255 * bits)

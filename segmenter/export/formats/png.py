@@ -35,7 +35,7 @@ def compress_rows(bands: Iterable[np.ndarray], height: int) -> bytes:
         np.subtract(rows[1:], rows[:-1], out=filtered[top + 1 : top + len(rows), 1:])
         top, above = top + len(rows), rows[-1]
     filtered[:, 0] = _UP_FILTER
-    return imagecodecs.zlibng_encode(filtered, level=_LEVEL)
+    return bytes(imagecodecs.zlibng_encode(filtered, level=_LEVEL))  # type: ignore[arg-type]
 
 
 def frame_png(
@@ -61,6 +61,6 @@ def frame_png(
     chunks.append((b"IEND", b""))
     parts: list[bytes | memoryview] = [_SIGNATURE]
     for name, body in chunks:
-        checksum = imagecodecs.zlibng_crc32(body, zlib.crc32(name))
+        checksum = zlib.crc32(body, zlib.crc32(name))
         parts += [struct.pack(">I4s", len(body), name), body, struct.pack(">I", checksum)]
     return b"".join(parts)
