@@ -35,8 +35,8 @@ def prepare(image: Any, *, mask: Any = None, frame: int | None = None, channel_a
     if len(graph.pairs):
         affinity = WEIGHTINGS[settings.weights](working, graph, settings)
     else:
-        affinity = Affinity(np.empty(0), graph.means(working.color), threshold=1e-9)
-    weights = symmetric(graph.pairs, affinity.edges, len(graph))
+        affinity = Affinity(np.empty(0), np.empty(0), graph.means(working.color), threshold=1e-9)
+    weights = symmetric(graph.pairs, affinity.weights, len(graph))
     return Prepared(picture, working, graph, affinity, weights, settings)
 
 

@@ -18,10 +18,24 @@ def random_grid(shape, crop, rng, zoom=(0.7, 1.4), turn=0.3):
     return (steps[:, None] * across + (steps[:, None, None] * down + centre))[None]
 
 
+def aligned_grid(shape, crop, cell, rng):
+    """A plain crop whose corner lies on a lattice of `cell` pixels."""
+    y, x = (
+        (cell * rng.integers(max(side - crop, 0) // cell + 1) + torch.arange(crop) + 0.5) * 2 / side - 1
+        for side in shape
+    )
+    return torch.stack(torch.meshgrid(x, y, indexing="xy"), 2)[None].float()
+
+
 def sample(planes, grid, mode="bilinear"):
     return functional.grid_sample(
         planes[None].float(), grid, mode, padding_mode="reflection", align_corners=False
     )[0]
+
+
+def thinned(planes, kept, share=0.4):
+    """Drop some whole channels after the first `kept`, so that no photo is learnt by heart."""
+    return torch.cat([planes[:, :kept], functional.dropout2d(planes[:, kept:], share)], 1)
 
 
 def recolor(lab, rng, hue=0.3):

@@ -7,14 +7,17 @@ import torch
 from skimage.segmentation import find_boundaries
 from torch.nn import functional
 
-from segmenter.image.picture import Picture
-from segmenter.image.working import working_image
+from segmenter.image.resample import resize
+from segmenter.weights.learned import TOKEN_LEVEL, token_planes
 from segmenter.weights.network import unet
-from training.augment import random_grid, recolor, sample
+from training.augment import aligned_grid, random_grid, recolor, sample, thinned
 from training.layers import TrainableLayers, fit, unet_widths
 
 WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 1, "embed": 12}
-CROP, BATCH, POINTS = 224, 6, 256
+WIDTHS |= {"squeeze": 96, "read": 96, "extra": 64}
+BATCH, POINTS = 6, 256
+CROP, DEEP_CROP = 224, 288
+CELL = 2 << TOKEN_LEVEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,25 +25,34 @@ class Example:
     planes: torch.Tensor
     """(4, H, W): Lab, then the share of people who drew a boundary at each pixel."""
     truths: np.ndarray
+    tokens: torch.Tensor | None
 
 
-def example(item):
-    lab = working_image(Picture(item.image, item.image, True), np.inf).color
-    drawn = np.mean([find_boundaries(truth) for truth in item.truths], axis=0)
-    return Example(torch.from_numpy(np.concatenate([lab, drawn[None]])).half(), item.truths)
+def example(item, tokens=None):
+    drawn = np.mean([find_boundaries(truth) for truth in item.truths], axis=0, dtype=np.float32)
+    planes = np.concatenate([item.working().color, drawn[None]])
+    if tokens is not None:
+        planes = resize(planes, (CELL * tokens.shape[2], CELL * tokens.shape[3]))
+        tokens = torch.from_numpy(token_planes(tokens)).half()
+    return Example(torch.from_numpy(planes).half(), item.truths, tokens)
 
 
 def random_crop(example, rng):
-    """Lab, boundaries, some embedding cells, and how often people keep each two together."""
-    grid = random_grid(example.truths.shape[1:], CROP, rng)
+    """Lab, boundaries, some embedding cells, how often people keep each two together, tokens."""
+    shape = example.planes.shape[1:]
+    if example.tokens is None:
+        grid, tokens = random_grid(shape, CROP, rng), torch.empty(0)
+    else:
+        grid = aligned_grid(shape, DEEP_CROP, CELL, rng)
+        tokens = sample(example.tokens, grid[:, CELL // 2 :: CELL, CELL // 2 :: CELL], "nearest")
     planes = sample(example.planes, grid)
-    cells = torch.from_numpy(rng.choice((CROP // 4) ** 2, POINTS, replace=False))
+    cells = torch.from_numpy(rng.choice((grid.shape[1] // 4) ** 2, POINTS, replace=False))
     x, y = grid[0, 2::4, 2::4].reshape(-1, 2)[cells].numpy().T
     height, width = example.truths.shape[1:]
     labels = example.truths[:, _mirror(y, height), _mirror(x, width)]
     together = (labels[:, :, None] == labels[:, None]).mean(0, dtype=np.float32)
     drawn = functional.avg_pool2d(planes[3:], 2)
-    return recolor(planes[:3], rng), drawn, cells, torch.from_numpy(together)
+    return recolor(planes[:3], rng), drawn, cells, torch.from_numpy(together), tokens
 
 
 def _mirror(position, size):
@@ -48,9 +60,10 @@ def _mirror(position, size):
 
 
 def loss(layers, crops):
-    lab, drawn, cells, together = map(torch.stack, zip(*crops, strict=True))
+    lab, drawn, cells, together, tokens = map(torch.stack, zip(*crops, strict=True))
+    extras = {TOKEN_LEVEL: thinned(tokens, kept=12)} if tokens.numel() else {}
     with torch.autocast("cpu", torch.bfloat16):
-        decoded = unet(layers, lab, {})
+        decoded = unet(layers, lab, extras)
         edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(
@@ -59,7 +72,8 @@ def loss(layers, crops):
     points = embedding.float().flatten(2).mT.take_along_dim(cells[..., None], 1)
     squares = points.square().sum(2)
     distance = squares[:, None] + squares[..., None] - 2 * points @ points.mT
-    places = torch.stack([cells // (CROP // 4), cells % (CROP // 4)], 2).float()
+    side = embedding.shape[-1]
+    places = torch.stack([cells // side, cells % side], 2).float()
     nearness = 1 / (1 + torch.cdist(places, places).square() / 12**2)
     pair_loss = functional.binary_cross_entropy_with_logits(
         4 - 3 * (distance + 0.01).sqrt(), together, nearness / nearness.mean()

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
+from scipy.ndimage import affine_transform
 
+from segmenter.image.picture import Picture
+from segmenter.image.working import working_image
 from training.scenes import scene
 
 
@@ -15,6 +18,22 @@ class Labelled:
     """(H, W, 3) uint8."""
     truths: np.ndarray
     """(people, H, W) label images."""
+
+    def working(self):
+        return working_image(Picture(self.image, self.image, is_rgb=True), np.inf)
+
+    def zoomed(self, rng):
+        """A random part, a little turned, at the same size."""
+        shape = self.image.shape[:2]
+        angle, scale = rng.normal(0, 0.08), rng.uniform(0.62, 0.88)
+        linear = scale * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        middle = np.array(shape) / 2
+        offset = middle * (1 + 0.7 * (1 - scale) * rng.uniform(-1, 1, 2)) - linear @ middle
+
+        def warp(planes, order):
+            return [affine_transform(p, linear, offset, order=order, mode="nearest") for p in planes]
+
+        return Labelled(np.dstack(warp(self.image.transpose(2, 0, 1), 1)), np.stack(warp(self.truths, 0)))
 
     def mirrored(self):
         return Labelled(self.image[:, ::-1].copy(), self.truths[..., ::-1].copy())
@@ -44,3 +63,8 @@ def degraded(item, rng):
     file = io.BytesIO()
     image.save(file, "JPEG", quality=int(rng.integers(30, 75)))
     return Labelled(np.asarray(Image.open(file)), item.truths)
+
+
+def variants(item, rng):
+    """Four fixed views of a photo, for models whose inputs are too costly to make afresh."""
+    return [item, item.mirrored(), item.zoomed(rng), degraded(item.mirrored().zoomed(rng), rng)]

@@ -7,10 +7,11 @@ from segmenter.image.working import WorkingImage
 from segmenter.options import GraphOptions
 from segmenter.weights.affinity import Affinity
 from segmenter.weights.gaussian import color, gray
-from segmenter.weights import learned
+from segmenter.weights import deep, learned
 
 WEIGHTINGS: dict[str, Callable[[WorkingImage, RegionGraph, GraphOptions], Affinity]] = {
     "gray": gray,
     "color": color,
     "learned": learned.learned,
+    "deep": deep.deep,
 }

@@ -7,11 +7,15 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Affinity:
-    edges: np.ndarray
+    weights: np.ndarray
     """The weight of each edge of the region graph."""
+    levels: np.ndarray
+    """Each edge's strength as a boundary, from 0 to 1."""
     looks: np.ndarray
-    """(nodes, C): nodes that lie close together here are of one class."""
+    """(nodes, C) mean colours or grays."""
     threshold: float
     """At the default detail, each eigenvalue below this stands for one segment."""
+    embedding: np.ndarray | None = None
+    """(nodes, C), where a trained model ran: nodes of one object lie close together."""
     semantics: np.ndarray | None = None
-    """(C, rows, columns) backbone features, which an object prior can reuse."""
+    """(layers, nodes, C), where the backbone ran: its features at each node."""

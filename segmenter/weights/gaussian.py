@@ -27,4 +27,5 @@ def _gaussian(means: np.ndarray, graph: RegionGraph, sigma: float | None) -> Aff
         sigma = max(_SIGMA_PER_MEDIAN * np.median(squared) ** 0.5, _LEAST_SIGMA)
     with np.errstate(over="ignore"):
         weights = np.maximum(np.exp(-squared / sigma / sigma / 2), _LEAST_WEIGHT)
-    return Affinity(weights, means, _THRESHOLD / max(graph.nodes.shape) ** 2)
+    levels = np.log(weights) / np.log(_LEAST_WEIGHT)
+    return Affinity(weights, levels, means, _THRESHOLD / max(graph.nodes.shape) ** 2)

@@ -62,6 +62,10 @@ class Layers:
         return self.parameters[f"{name}.weight"], self.parameters[f"{name}.bias"]
 
 
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
 @kernel
 def _fold(lab: np.ndarray, framed: np.ndarray) -> None:
     for plane in range(12):

@@ -4,7 +4,9 @@ A network marks boundaries and embeds pixels; learnt merging turns these cues in
 each edge; and w = boundary length * exp(-u / temperature).
 """
 
+from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -13,57 +15,97 @@ from segmenter.image.resample import resize
 from segmenter.image.working import WorkingImage
 from segmenter.options import GraphOptions
 from segmenter.weights.affinity import Affinity
-from segmenter.weights.layers import Layers
+from segmenter.weights.layers import Layers, sigmoid
 from segmenter.weights.merging import Regions, merge_levels, share_apart
-from segmenter.weights.network import shipped, unet, view
+from segmenter.weights.network import shipped, unet, view_shape
 
 VIEW_PIXELS = 480 * 320
+TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
 TEMPERATURE = 0.06
-THRESHOLD = 1e-6
-_SURE = 0.9
+THRESHOLD = 2e-6
+_SURE = 0.9  # past this level all boundaries are equal, so large parts come before specks
 _SUPERPIXELS_PER_VIEW = 8000
 
 
 def learned(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
     layers = shipped("learned")
-    regions = describe(layers, image, graph, options.superpixels)
-    levels = merge_levels(regions, partial(share_apart, layers))
-    return affinity(levels, image, graph, options.superpixels)
+    return Evidence.gather(layers, image, graph, options.superpixels).affinity(layers)
 
 
-def describe(layers: Layers, image: WorkingImage, graph: RegionGraph, superpixels: int) -> Regions:
-    """The superpixels, with everything that merging judges them by."""
-    decoded = unet(layers, view(image.color, VIEW_PIXELS * _views(superpixels)), {})
-    boundary = 0.5 + 0.5 * np.tanh(layers.unframe(layers.mix("edge", decoded[0])) / 2 - 1)
-    on_cracks = resize(boundary, image.shape).take(graph.cracks[:, 0])
-    color = graph.means(image.color[:3])
-    embedding = graph.at_centres(layers.unframe(layers.mix("embed", decoded[1])))
-    unit = _unit(graph, superpixels)
-    cues = [
-        graph.along_edges(on_cracks) / graph.length,
-        graph.along_edges(on_cracks**2) / graph.length,
-        graph.along_edges(np.sqrt(on_cracks)) / graph.length,
-        np.sqrt(graph.squared_gaps(color)),
-        np.sqrt(graph.squared_gaps(embedding)),
-    ]
-    place = graph.centre / unit / 100
-    traits = [color[:, :1], color[:, 1:] * 3, embedding, place[:, :1], place[:, 1:]]
-    return Regions.of(graph, unit, cues, traits)
+def view_pixels(superpixels: int) -> float:
+    """The models see the whole image at one scale, until superpixels ask for finer detail."""
+    return VIEW_PIXELS * max(1, superpixels / _SUPERPIXELS_PER_VIEW)
 
 
-def affinity(levels: np.ndarray, image: WorkingImage, graph: RegionGraph, superpixels: int) -> Affinity:
-    weights = graph.length * np.exp(-levels.clip(max=_SURE) / TEMPERATURE)
-    # A featureless strip has small eigenvalues merely because it is long.
-    featureless = graph.length.mean() / max(image.shape) ** 2
-    threshold = min(THRESHOLD / _unit(graph, superpixels), 0.3 * featureless)
-    return Affinity(weights, graph.centre, threshold)
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the network, and the backbone if there is one, saw at each node and edge."""
 
-
-def _views(superpixels: int) -> float:
-    """The models see the whole image at one scale until superpixels ask for finer detail."""
-    return max(1, superpixels / _SUPERPIXELS_PER_VIEW)
-
-
-def _unit(graph: RegionGraph, superpixels: int) -> float:
+    graph: RegionGraph
+    unit: float
     """The side of one of the network's pixels, in working pixels."""
-    return (graph.nodes.size / (VIEW_PIXELS * _views(superpixels))) ** 0.5
+    boundary: np.ndarray
+    """At each crack, the chance of a boundary."""
+    color: np.ndarray
+    embedding: np.ndarray
+    semantics: np.ndarray | None
+
+    @classmethod
+    def gather(
+        cls,
+        layers: Layers,
+        image: WorkingImage,
+        graph: RegionGraph,
+        superpixels: int,
+        tokens: np.ndarray | None = None,
+    ) -> Self:
+        """`tokens` are (layers, C, rows, columns) backbone features."""
+        pixels = view_pixels(superpixels)
+        lab = resize(image.color[:3], view_shape(image.shape, pixels))
+        extras, semantics = {}, None
+        if tokens is not None:
+            cells = tuple(side >> TOKEN_LEVEL + 1 for side in lab.shape[1:])
+            extras[TOKEN_LEVEL] = layers.frame(resize(token_planes(tokens), cells))
+            semantics = np.stack([graph.at_centres(layer) for layer in tokens])
+        decoded = unet(layers, lab, extras)
+        boundary = sigmoid(layers.unframe(layers.mix("edge", decoded[0])) - 2)
+        return cls(
+            graph,
+            (graph.nodes.size / pixels) ** 0.5,
+            resize(boundary, image.shape).take(graph.cracks[:, 0]),
+            graph.means(image.color),
+            graph.at_centres(layers.unframe(layers.mix("embed", decoded[1]))),
+            semantics,
+        )
+
+    def regions(self) -> Regions:
+        """The superpixels, with everything that merging judges them by."""
+        graph, color = self.graph, self.color
+        described = [self.embedding, *([] if self.semantics is None else self.semantics)]
+        cues = [graph.along_edges(self.boundary**power) / graph.length for power in (1, 2, 0.5)]
+        cues += [np.sqrt(graph.squared_gaps(trait)) for trait in (color, *described)]
+        place = graph.centre / self.unit / 100
+        traits = [color[:, :1], color[:, 1:] * 3, *described, place[:, :1], place[:, 1:]]
+        return Regions.of(graph, self.unit, cues, traits)
+
+    def affinity(self, layers: Layers) -> Affinity:
+        graph = self.graph
+        levels = merge_levels(self.regions(), partial(share_apart, layers))
+        weights = graph.length * np.exp(-levels.clip(max=_SURE) / TEMPERATURE)
+        # A featureless strip has small eigenvalues merely because it is long.
+        featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
+        threshold = min(THRESHOLD / self.unit, 0.3 * featureless)
+        return Affinity(weights, levels, self.color, threshold, self.embedding, self.semantics)
+
+
+def token_planes(tokens: np.ndarray) -> np.ndarray:
+    """The network's input: the features, and how they change towards each of four neighbours.
+
+    The changes say where objects end whatever the objects are, which few photos can teach.
+    """
+    _, _, rows, columns = tokens.shape
+    padded = np.pad(tokens, ((0, 0), (0, 0), (1, 1), (1, 1)), "edge")
+    shifts = ((0, 1), (2, 1), (1, 0), (1, 2))
+    changes = [padded[..., y : y + rows, x : x + columns] - tokens for y, x in shifts]
+    gaps = np.concatenate([np.linalg.norm(change, axis=1) for change in changes])
+    return np.concatenate([8 * (gaps - 0.5), 4 * tokens.reshape(-1, rows, columns)])

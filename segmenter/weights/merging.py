@@ -14,7 +14,7 @@ import numpy as np
 from segmenter.graph.regions import RegionGraph, distinct_pairs
 from segmenter.jit import kernel
 from segmenter.superpixels.pieces import number_sets, unite
-from segmenter.weights.layers import Layers
+from segmenter.weights.layers import Layers, sigmoid
 
 THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.76, 0.83, 0.9)  # fmt: skip
 
@@ -91,7 +91,7 @@ def share_apart(layers: Layers, regions: Regions) -> np.ndarray:
     """For each edge, the predicted share of people who separate its regions."""
     hidden = np.maximum(layers.mix("judge0", regions.features()), 0)
     hidden = np.maximum(layers.mix("judge1", hidden), 0)
-    return 0.5 + 0.5 * np.tanh(layers.mix("judge2", hidden)[0] / 2)
+    return sigmoid(layers.mix("judge2", hidden)[0])
 
 
 @kernel

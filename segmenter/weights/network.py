@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from segmenter.image.resample import fit_shape, resize
+from segmenter.image.resample import fit_shape
 from segmenter.weights.layers import Layers
 
 LEVELS = 5
@@ -21,7 +21,8 @@ def unet(layers: Any, lab: Any, extras: Mapping[int, Any]) -> list[Any]:
         if level:
             planes = layers.convolve(f"enter{level}", layers.halve(planes))
         if level in extras:
-            planes = planes + layers.frame(extras[level])
+            read = layers.convolve("read", layers.mix("squeeze", extras[level]))
+            planes = planes + layers.mix("extra", read)
         planes = layers.convolve(f"down{level}", planes)
         skips.append(planes)
     decoded = [planes]
@@ -32,10 +33,11 @@ def unet(layers: Any, lab: Any, extras: Mapping[int, Any]) -> list[Any]:
     return decoded
 
 
-def view(color: np.ndarray, pixels: float) -> np.ndarray:
-    """Lab planes at the scale that a network was trained on, in whole strides."""
-    height, width = (STRIDE * side for side in fit_shape(color.shape[1:], pixels / STRIDE**2))
-    return resize(color[:3], (height, width))
+def view_shape(shape: tuple[int, int], pixels: float) -> tuple[int, int]:
+    """A shape in whole strides, with about this many pixels."""
+    rows, columns = fit_shape(shape, pixels / STRIDE**2)
+    most = round(pixels / STRIDE**2)  # a very thin image is one stride thick, so it must be shorter
+    return STRIDE * min(rows, most), STRIDE * min(columns, most)
 
 
 @cache
