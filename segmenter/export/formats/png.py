@@ -1,4 +1,4 @@
-"""PNG files, framed here so that zlib-ng can compress them: several times faster than Pillow."""
+"""PNG files, framed here for compressors that are several times faster than Pillow's encoder."""
 
 import struct
 import zlib
@@ -11,7 +11,6 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channel count: gray, gray and alpha, RGB, RGBA
 _INDEXED = 3
 _UP_FILTER = 2
-_LEVEL = 2  # as quick as level 1 on label images, at half the size
 _CHUNK_BYTES = 1 << 24
 
 
@@ -23,7 +22,7 @@ def encode_png(
     return frame_png(data, pixels.shape, 8 * pixels.itemsize, profile=profile, palette=palette)
 
 
-def compress_rows(bands: Iterable[np.ndarray], height: int) -> bytes:
+def compress_rows(bands: Iterable[np.ndarray], height: int) -> memoryview:
     """The data of an image that comes in bands of rows. Each row is kept less the one above."""
     top, above = 0, np.uint8(0)
     for band in bands:
@@ -35,11 +34,15 @@ def compress_rows(bands: Iterable[np.ndarray], height: int) -> bytes:
         np.subtract(rows[1:], rows[:-1], out=filtered[top + 1 : top + len(rows), 1:])
         top, above = top + len(rows), rows[-1]
     filtered[:, 0] = _UP_FILTER
-    return bytes(imagecodecs.zlibng_encode(filtered, level=_LEVEL))  # type: ignore[arg-type]
+    # zlib-ng is ten times as fast as libdeflate on label images, and half as fast on photos.
+    codec, level = ("zlibng", 2) if band.ndim == 2 else ("deflate", 1)
+    # Room for the worst case. What stays unwritten takes no memory, and nothing is copied.
+    room = np.empty(filtered.size + filtered.size // 8 + 1024, np.uint8)
+    return getattr(imagecodecs, f"{codec}_encode")(filtered, level=level, out=room).data
 
 
 def frame_png(
-    data: bytes,
+    data: bytes | memoryview,
     shape: tuple[int, ...],
     bits: int = 8,
     *,
@@ -57,7 +60,7 @@ def frame_png(
     if palette is not None:
         chunks.append((b"PLTE", palette.tobytes()))
     for at in range(0, len(data), _CHUNK_BYTES):
-        chunks.append((b"IDAT", memoryview(data)[at : at + _CHUNK_BYTES]))
+        chunks.append((b"IDAT", data[at : at + _CHUNK_BYTES]))
     chunks.append((b"IEND", b""))
     parts: list[bytes | memoryview] = [_SIGNATURE]
     for name, body in chunks:
