@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segmenter.batch.combined import write_combined
+from segmenter.batch.combined import visible_files, write_combined
 from segmenter.batch.folder import is_inside, open_folder
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.plan import annotation, with_image
@@ -72,9 +72,9 @@ def save(
     name = Path(file.stem if name is None else name).as_posix()
     if name == "." or not is_inside(name):
         raise OptionError(f"name must be a relative path such as 'trip/a', not {name!r}")
+    identity: Any
     if file.is_file():
-        key, image = source_key(file, folder), stamp(file)
-        identity: Any = image
+        key, identity = source_key(file, folder), stamp(file)
     else:
         key, identity = None, {"sha256": hashlib.sha256(result.picture.values.data).hexdigest()}
         kinds = with_image(kinds)
@@ -84,9 +84,9 @@ def save(
     with open_folder(folder, overwrite, only=None if needs_all else name) as output:
         output.inputs = [str(file)]
         staged = stage_result(result, record, kinds, output.staging)
-        output.commit(record, staged)
+        record = output.commit(record, staged)
         write_combined(output, kinds, category)
-    return [folder / path for files in staged.values() for path in files]
+    return [folder / path for kind in kinds for path in visible_files(record, kind)]
 
 
 def _collect(run: Run, on_item: OnItem) -> list[Item]:

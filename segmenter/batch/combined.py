@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Container, Iterable, Iterator
 
 from segmenter.batch.folder import OutputFolder
+from segmenter.batch.manifest import Record
 from segmenter.errors import SegmenterError
 from segmenter.export import KINDS
 
@@ -36,6 +37,12 @@ def write_combined(
         if parts or folder.summaries.get(kind.combined_name):
             chunks = _combine(folder, kind.name, parts, category)
             folder.write_summary(kind.combined_name, chunks, made_from.hexdigest())
+
+
+def visible_files(record: Record, kind: str) -> list[str]:
+    """What a user looks for: the combined file, rather than an image's hidden part of it."""
+    own = [path for path in record.outputs[kind].files if not path.startswith(".")]
+    return [*own, combined] if (combined := KINDS[kind].combined_name) else own
 
 
 def _combine(

@@ -33,6 +33,10 @@ def finish(future: Future[Outcome], pool: Pool) -> Outcome | None:
         return None
     except CancelledError as error:
         raise SegmenterError("the scheduler has stopped or has cancelled the work") from error
+    except ImportError as error:
+        raise SegmenterError(
+            f"a worker needs the same packages as this process: {error}"
+        ) from error
 
 
 def _has_room(pool: Pool, tasks: list[Task]) -> bool:

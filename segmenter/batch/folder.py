@@ -73,19 +73,27 @@ class OutputFolder:
     ) -> Record:
         """Make these the name's files of their kinds; on a `ConflictError`, nothing has changed."""
         manifest = manifest or self.manifest
-        kept = self._outputs_before(record, manifest)
+        before = manifest.get(record.name)
+        if before and before.outputs and before.owner != record.owner and not self.overwrite:
+            raise ConflictError(
+                f"{self.path} holds another image's outputs under the name {record.name!r}; "
+                "choose another name, or overwrite them"
+            )
+        kept = dict(before.outputs) if before else {}
         old = _merged(kept.pop(kind).files for kind in staged if kind in kept)
         new = {path: file for files in staged.values() for path, file in files.items()}
         for kind, files in staged.items():
             kept[kind] = Output({path: file.sha256 for path, file in files.items()}, record.latest)
+        record = replace(record, outputs=kept)
         try:
             moves = {p: f for p, f in new.items() if self._must_write(p, f.sha256, old.get(p))}
             stale = [p for p in old if p not in new and self._must_clear(p, old[p])]
             for path in moves:
                 (self.path / path).parent.mkdir(parents=True, exist_ok=True)
-            for path in [*stale, *(path for path in moves if path in old)]:
+            for path in [*stale, *moves]:
                 (self.path / path).unlink(missing_ok=True)
-            manifest.append(record := replace(record, outputs=kept))
+            if record != before:
+                manifest.append(record)
             for path, file in moves.items():
                 Path(file.path).replace(self.path / path)
         except OSError as error:
@@ -123,15 +131,6 @@ class OutputFolder:
     @cached_property
     def _real_inputs(self) -> set[str]:
         return {os.path.realpath(path).casefold() for path in self.inputs}
-
-    def _outputs_before(self, record: Record, manifest: Manifest) -> dict[str, Output]:
-        before = manifest.get(record.name)
-        if before and before.outputs and before.owner != record.owner and not self.overwrite:
-            raise ConflictError(
-                f"{self.path} holds another image's outputs under the name {record.name!r}; "
-                "choose another name, or overwrite them"
-            )
-        return dict(before.outputs) if before else {}
 
     def _must_write(self, path: str, sha256: str, recorded: str | None) -> bool:
         if sha256 == recorded and self._holds(path, sha256) and not self.overwrite:

@@ -10,7 +10,7 @@ from segmenter.errors import SegmenterError
 
 MANIFEST = "manifest.jsonl"
 FORMAT_VERSION = 1
-_OPENING = b'{"format_version": '
+_OPENING = f'{{"format_version": {FORMAT_VERSION}, "name": '.encode()
 
 Hashes = dict[str, str]
 """Each file's path within the output folder, and the SHA-256 of what was written there."""
@@ -175,7 +175,7 @@ def read_records(path: Path, wanted: bytes = b"") -> Iterator[tuple[int, Record]
                 yield offset, Record.from_entry(entry)
             except (ValueError, KeyError, TypeError, AttributeError):
                 # A damaged line of ours only means that its image is done again.
-                if not offset and not _OPENING.startswith(line.strip()[: len(_OPENING)]):
+                if not offset and not _OPENING.startswith(line.strip()[: len(_OPENING)] or b"?"):
                     raise ForeignManifestError(
                         f"{path}: was not written by segmenter; choose another output folder"
                     ) from None

@@ -10,16 +10,16 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
-from segmenter.batch.combined import write_combined
+from segmenter.batch.combined import visible_files, write_combined
 from segmenter.batch.dispatch import dispatch, finish
 from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
-from segmenter.batch.manifest import Hashes, Record
+from segmenter.batch.manifest import Record
 from segmenter.batch.plan import Plan
 from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
 from segmenter.batch.report import REPORT, report_page
 from segmenter.batch.request import PathName, Request
 from segmenter.batch.sources import Companions, Source, find_sources
-from segmenter.batch.task import Outcome, Task, concluded, load_backbone
+from segmenter.batch.task import Outcome, Task, check_worker, concluded
 from segmenter.errors import SegmenterError
 
 Status = Literal["done", "unchanged", "failed"]
@@ -115,8 +115,8 @@ class Run:
             first += islice(tasks, (workers.jobs or count_cores()) - 1)
             pool = local_pool(len(first), options["device"] if deep else None)
         with closing(pool):
-            if deep:  # one download, and one error rather than one for each image
-                finish(pool.submit(load_backbone, options), pool)
+            if deep or workers.scheduler:
+                finish(pool.submit(check_worker, first[0]), pool)
             for task, outcome in dispatch(chain(first, tasks), pool):
                 on_item(self._commit(task.path, task.record, outcome, folder))
 
@@ -137,14 +137,14 @@ class Run:
 
     def _item(self, path: str, record: Record, status: Status) -> Item:
         self._succeeded.add(record.name)
-        outputs = {kind: self._paths(record.outputs[kind].files) for kind in self.request.kinds}
+        outputs = {kind: self._paths(record, kind) for kind in self.request.kinds}
         made = record.outputs[self.request.kinds[0]].made_by
         return Item(
             Path(path), status, record.name, record.frame, made.k, made.seconds, None, outputs
         )
 
-    def _paths(self, files: Hashes) -> list[str]:
-        return [os.path.normpath(f"{self.output}/{path}") for path in files]
+    def _paths(self, record: Record, kind: str) -> list[str]:
+        return [os.path.normpath(f"{self.output}/{path}") for path in visible_files(record, kind)]
 
     def _summarise(self, folder: OutputFolder) -> None:
         request = self.request

@@ -86,7 +86,11 @@ def describe(error: Exception) -> str:
     return text if isinstance(error, SegmenterError) else f"{type(error).__name__}: {text}"
 
 
-def load_backbone(options: dict[str, Any]) -> None:
-    from segmenter.weights import backbone
+def check_worker(task: Task) -> None:
+    """Run before the tasks, for one error and one download rather than one for each image."""
+    if not task.staging.is_dir():
+        raise SegmenterError("the workers must see the input and output folders at the same paths")
+    if task.arguments["weights"] == "deep":
+        from segmenter.weights import backbone
 
-    backbone.load(options["backbone"], options["device"])
+        backbone.load(task.arguments["backbone"], task.arguments["device"])

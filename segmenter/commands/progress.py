@@ -1,5 +1,6 @@
 """How a run is going: a bar on a terminal, plain lines otherwise, and a closing summary."""
 
+import os
 import sys
 import time
 from collections import Counter
@@ -54,14 +55,12 @@ class Progress:
 
     def summarise(self) -> None:
         run, counts, item = self._run, self.counts, self._last
-        skipped = f"{run.found.skipped} other files or folders skipped"
+        others = "file or folder" if run.found.skipped == 1 else "files or folders"
+        skipped = f"{run.found.skipped} other {others} skipped"
         if run.total == 1 and item:
             if not item.error:
                 state = "" if item.status == "done" else ", unchanged"
-                places = [
-                    files[0] if len(files) == 1 else str(run.output / kind)
-                    for kind, files in item.outputs.items()
-                ]
+                places = [os.path.commonpath(files) for files in item.outputs.values() if files]
                 segments = f"{item.k} segment{'' if item.k == 1 else 's'}"
                 say(f"{item.source}: {segments}{state}: {', '.join(places)}")
             if run.found.skipped:
