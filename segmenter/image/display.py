@@ -28,7 +28,7 @@ def _blend(levels: np.ndarray) -> np.ndarray:
     """Two channels as magenta and green; more take turns at red, green and blue."""
     if levels.shape[2] == 2:
         return levels[..., [0, 1, 0]]
-    return np.dstack([levels[..., primary::3].mean(axis=2) for primary in range(3)])
+    return np.dstack([levels[..., primary::3].max(axis=2) for primary in range(3)])
 
 
 def _shown_range(

@@ -103,7 +103,7 @@ def size_from_dpi(across: float, down: float) -> tuple[float, float, str] | None
         return None
     if round(across) == round(down) and round(across) in _SCREEN_DPI:
         return None
-    return 25.4 / float(across), 25.4 / float(down), "mm"
+    return 1 / float(across), 1 / float(down), "inch"
 
 
 def unsigned_lab(samples: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ _PIXEL_SCALE, _TRANSFORMATION = 33550, 34264
 # With those two: tie points, the three tags of GeoKeys, and rational polynomial coefficients.
 _GEO_TAGS = (_PIXEL_SCALE, 33922, _TRANSFORMATION, 34735, 34736, 34737, 50844)
 _MAP_UNITS = {9001: "m", 9002: "ft", 9003: "ft"}
+_RESOLUTION_UNITS = {2: "inch", 3: "cm", 4: "mm", 5: "µm"}  # the last two are DNG's
 _METRES = {"m": 1, "cm": 1e-2, "mm": 1e-3, "µm": 1e-6, "nm": 1e-9}
 _MICRONS = ("micron", "microns", "um", "\\u00B5m", "\u03bcm")  # as ImageJ's files spell it
 
@@ -71,8 +72,7 @@ def _from_resolution(series: Any) -> tuple[float, float, str] | None:
     unit = str((series.parent.imagej_metadata or {}).get("unit", "pixel"))
     if unit not in ("pixel", "pixels"):
         return 1 / across, 1 / down, "µm" if unit in _MICRONS else unit
-    # Inch and centimetre; millimetre and micrometre are DNG's, and tifffile writes them too.
-    per_inch = {2: 1, 3: 2.54, 4: 25.4, 5: 25400}.get(tags.valueof("ResolutionUnit", 2))
-    if per_inch == 25400:
-        return 1 / across, 1 / down, "µm"
-    return size_from_dpi(across * per_inch, down * per_inch) if per_inch else None
+    unit = _RESOLUTION_UNITS.get(tags.valueof("ResolutionUnit", 2), "")
+    if unit == "inch":
+        return size_from_dpi(across, down)
+    return (1 / across, 1 / down, unit) if unit else None

@@ -1,0 +1,44 @@
+"""`segmenter evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from segmenter.commands.messages import say
+
+if TYPE_CHECKING:
+    from segmenter.evaluation import Row
+
+
+def evaluate(
+    predictions: Annotated[
+        Path, typer.Argument(help="A label image or mask, or a folder of them.")
+    ],
+    truth: Annotated[
+        Path, typer.Argument(help="A true one, or a folder with ID.png or ID_1.png, ID_2.png, ...")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """Score labels against truths: covering, PRI and VI, and IoU for masks."""
+    from segmenter.evaluation import evaluate_files
+
+    images, overall, errors = evaluate_files(predictions, truth)
+    if as_json:
+        print(json.dumps({"images": images, "overall": overall, "errors": errors}, indent=2))
+    elif overall:
+        _print_table([*images.items(), ("overall", overall)])
+    for error in errors:
+        say(f"error: {error}")
+    raise typer.Exit(1 if errors else 0)
+
+
+def _print_table(rows: list[tuple[str, "Row"]]) -> None:
+    columns = [column for column in ("covering", "pri", "vi", "iou") if column in rows[-1][1]]
+    names = [name if name.isprintable() else ascii(name) for name, _ in rows]
+    width = max(map(len, names))
+    print("image".ljust(width), *(column.rjust(9) for column in (*columns, "truths")))
+    for name, (_, row) in zip(names, rows, strict=True):
+        cells = [f"{row[column]:.4f}" if column in row else "-" for column in columns]
+        print(name.ljust(width), *(cell.rjust(9) for cell in (*cells, str(row["truths"]))))
