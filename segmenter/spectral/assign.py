@@ -9,6 +9,8 @@ from segmenter.spectral.eigen import Spectrum
 from segmenter.spectral.isolation import isolated
 from segmenter.spectral.kmeans import kmeans, pivoted_labels
 
+TWO_WAY_RULES = ("fiedler", "sign", "sweep")
+
 
 @isolated()
 def assign(
@@ -28,14 +30,19 @@ def assign(
         raise OptionError(f"assign={rule!r} cuts in two, not in {k}; use k=2 or assign='kmeans'")
     else:
         labels = _in_two(spectrum.vectors[:, 1], weights, mass, rule)
-    first = np.full(k, len(labels))
+    return in_order(labels)
+
+
+def in_order(labels: np.ndarray) -> np.ndarray:
+    """Renumber clusters in the order of their first nodes."""
+    first = np.full(labels.max() + 1, len(labels))
     np.minimum.at(first, labels, np.arange(len(labels)))
     return np.argsort(np.argsort(first))[labels]
 
 
 def _by_kmeans(vectors: np.ndarray, mass: np.ndarray, laplacian: Laplacian) -> np.ndarray:
     rows = np.array(vectors, order="C")
-    start = pivoted_labels(rows)
+    start = pivoted_labels(rows * np.sqrt(mass)[:, None])
     if laplacian == "symmetric":
         # Its vectors are M^1/2 v, whose rows point the same way. None is 0: v0 is constant.
         rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]

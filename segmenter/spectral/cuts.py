@@ -19,10 +19,7 @@ def cut_values(
     weights: sparse.csr_array, labels: np.ndarray, mass: np.ndarray | None = None
 ) -> CutValues:
     """Score labels 0, 1, ...; a part's volume is its `mass`, or else the sum of its degrees."""
-    source = np.repeat(labels, np.diff(weights.indptr))
-    crossing = source != labels[weights.indices]
-    sizes = np.bincount(labels)
-    leaving = np.bincount(source[crossing], weights.data[crossing], len(sizes))
+    sizes, leaving = np.bincount(labels), leaving_weights(weights, labels)
     volumes = np.bincount(labels, weights.sum(axis=1) if mass is None else mass)
     cut = leaving > 0  # the other parts may have no volume, or no nodes
     return CutValues(
@@ -30,3 +27,9 @@ def cut_values(
         float((leaving[cut] / sizes[cut]).sum()),
         float((leaving[cut] / volumes[cut]).sum()),
     )
+
+
+def leaving_weights(weights: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    source = np.repeat(labels, np.diff(weights.indptr))
+    crossing = source != labels[weights.indices]
+    return np.bincount(source[crossing], weights.data[crossing], labels.max() + 1).astype(float)

@@ -1,47 +1,77 @@
-"""scipy's LOBPCG, started and preconditioned by a hierarchy, and run until its errors are small."""
+"""scipy's LOBPCG, started and preconditioned by a hierarchy, and run until its errors are small.
+
+The problem is scaled so that its largest eigenvalues are about 1.
+"""
+
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy.sparse.linalg import lobpcg
 
 from segmenter.errors import SegmenterError
-from segmenter.spectral.multigrid import Hierarchy, product
+from segmenter.spectral.multigrid import Hierarchy
 
-ACCURACY = 1e-4  # the estimated relative error of an eigenvalue
-ROUNDING = 1e-14  # eigenvalues mean nothing below this, as the largest are about 1
-ROUNDS = (1, 2, 4, 8, 16, 32, 64, 128, 256)  # iterations between checks
+ACCURACY = 4e-4  # the error of an eigenvalue, relative to it
+CROWDED = 1e-3  # eigenvalues above this lie close together, so their errors may grow no further
+ROUNDING = 1e-14  # eigenvalues mean nothing below this
+SHIFT = 0.2  # of the preconditioner, relative to the largest eigenvalue sought
+ROUNDS = (1, 1, 2, 4, 8, 16, 32, 64, 128, 256)  # iterations between checks
+
+
+def block_limit(wanted: int) -> int:
+    """How many vectors may be iterated: spare ones speed up the last of those wanted."""
+    return wanted + 2 + wanted // 8
 
 
 def lowest_eigenpairs(
-    hierarchy: Hierarchy, null: np.ndarray, wanted: int, block: int, seed: int
+    hierarchy: Hierarchy, wanted: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`block` Ritz pairs beyond the null space, of which the lowest `wanted` have converged."""
-    finest = hierarchy.levels[0]
-    root = np.sqrt(finest.mass)[:, None]
-    matrix = finest.laplacian.copy()
-    matrix.data /= np.repeat(root, np.diff(matrix.indptr)) * root[matrix.indices, 0]
-    shift = max(0.2 * hierarchy.values[wanted - 1], 10 * ROUNDING)
-
-    def precondition(residuals: np.ndarray) -> np.ndarray:
-        solution = hierarchy.cycle(np.multiply(residuals, root, order="C"), shift)
-        solution *= root
-        return solution
-
-    vectors = hierarchy.start(block) * root
+    """The lowest eigenpairs of the finest level, beyond its null space."""
+    shift = max(SHIFT * hierarchy.values[wanted - 1], 10 * ROUNDING)
     random = np.random.default_rng(seed)
+    with suppress(ValueError):  # a breakdown, or no convergence
+        return _converge(hierarchy, *hierarchy.start(wanted, shift, random), wanted, shift, random)
+    with suppress(ValueError):
+        vectors = random.standard_normal((len(hierarchy.null), block_limit(wanted)))
+        return _converge(hierarchy, np.zeros(vectors.shape[1]), vectors, wanted, shift, random)
+    raise SegmenterError("the eigensolver did not converge; try another seed, or solver='dense'")
+
+
+def _converge(
+    hierarchy: Hierarchy,
+    values: np.ndarray,
+    vectors: np.ndarray,
+    wanted: int,
+    shift: float,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    finest, precondition = hierarchy.levels[0], partial(hierarchy.cycle, shift=shift)
+    close = np.searchsorted(values, 1.1 * values[wanted - 1], side="right")
+    vectors = np.ascontiguousarray(vectors[:, : np.clip(close, wanted + 1, block_limit(wanted))])
     for iterations in ROUNDS:
-        if iterations > 8:
-            vectors += 1e-6 * root / np.linalg.norm(root) * random.standard_normal(vectors.shape)
-        values, vectors = lobpcg(
-            lambda x: product(matrix, x),
-            vectors,
-            M=precondition,
-            Y=null * root,
-            tol=ROUNDING,
-            maxiter=iterations - 1,
-            largest=False,
-        )
-        residuals = product(matrix, vectors[:, :wanted]) - vectors[:, :wanted] * values[:wanted]
+        if iterations > 8:  # LOBPCG gives up when residuals are dependent; noise parts them
+            vectors += 1e-6 * vectors.std() * random.standard_normal(vectors.shape)
+        # A residual this small passes the check below, whichever modes it lies in.
+        tolerance = 0.1 * np.sqrt(_allowed(values[0]) * shift)
+        with np.printoptions(threshold=0, edgeitems=1):  # it prints arrays into its warnings
+            values, vectors = lobpcg(
+                finest.laplacian.__matmul__,
+                vectors,
+                M=precondition,
+                Y=hierarchy.null,
+                tol=tolerance,
+                maxiter=iterations - 1,  # it counts from 0
+                largest=False,
+            )
+        # r . L^-1 r estimates an eigenvalue's error, of which the length of r says little.
+        residuals = finest.residuals(values[:wanted], vectors[:, :wanted])
         errors = np.einsum("ij,ij->j", residuals, precondition(residuals))
-        if (errors <= ACCURACY * values[:wanted] + ROUNDING).all():
-            return values.clip(0), vectors / root
-    raise SegmenterError('the eigensolver did not converge; try another seed, or solver="dense"')
+        del residuals  # LOBPCG's next round is the peak of memory
+        if (errors <= _allowed(values[:wanted])).all():
+            return values[:wanted], vectors[:, :wanted]
+    raise ValueError("no convergence")
+
+
+def _allowed(values: np.ndarray) -> np.ndarray:
+    return ACCURACY * values.clip(0, CROWDED) + ROUNDING

@@ -8,12 +8,12 @@ SETTLED = 1e-4  # a step that lowers the cost by a smaller share is the last
 
 
 def pivoted_labels(vectors: np.ndarray) -> np.ndarray:
-    """Cluster the rows of k eigenvectors by the k most independent of them.
+    """Cluster the rows of k orthonormal vectors by the k most independent of them.
 
     Damle, Minden and Ying, "Simple, direct and efficient multi-way spectral clustering".
     """
-    pivots = linalg.qr(vectors.T, mode="r", pivoting=True)[1][: vectors.shape[1]]
-    left, _, right = linalg.svd(vectors[pivots].T)
+    pivots = linalg.qr(vectors.T, mode="raw", pivoting=True, check_finite=False)[2]
+    left, _, right = np.linalg.svd(vectors[pivots[: vectors.shape[1]]].T)
     return np.abs(vectors @ (left @ right)).argmax(axis=1)
 
 

@@ -3,126 +3,103 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
-from segmenter.jit import kernel
-from segmenter.spectral.coarsening import prolongator
+from segmenter.spectral.aggregation import transfers
+from segmenter.spectral.blocks import Rows
+from segmenter.spectral.dense import coarse_eigenpairs
+from segmenter.spectral.galerkin import coarsen
+
+LARGE = 10_000  # nodes from which work on coarse levels is cheap beside an iteration of LOBPCG
+MARGIN = 1.3  # how much too high an eigenvalue may come out, for each level of coarsening
+TRUSTED = 0.2  # share of a merged node's Rayleigh quotient below which merging loses no mode
 
 
 @dataclass(frozen=True)
 class Level:
-    laplacian: sparse.csr_array
-    diagonal: np.ndarray
-    mass: np.ndarray
-    prolong: sparse.csr_array
-    restrict: sparse.csr_array
+    laplacian: Rows
+    mass: Rows | None
+    """None for the identity."""
+    prolong: Rows
+    restrict: Rows
+
+    def weigh(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors if self.mass is None else self.mass @ vectors
+
+    def residuals(self, values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        return self.laplacian.add_product(vectors, self.weigh(vectors) * -values)
 
 
 class Hierarchy:
     """Ever coarser copies of L v = lambda M v, the last one solved exactly.
 
-    Its `values` and `vectors` leave out the null space, and resolve the lowest `modes` or so.
+    That one leaves out the null space, and resolves the lowest `modes` or so. Its `values`
+    bound the true ones from above, and may skip some beyond `reach`. The finest level is in
+    standard form, for y = M^1/2 v.
     """
 
-    def __init__(
-        self, laplacian: sparse.csr_array, mass: np.ndarray, null: np.ndarray, modes: int
-    ) -> None:
+    def __init__(self, laplacian: Rows, mass: np.ndarray, null: np.ndarray, modes: int) -> None:
+        root = np.sqrt(mass)
+        self.null = moments = null * root[:, None]
         self.levels: list[Level] = []
-        moments = null * mass[:, None]
-        while len(mass) > 4 * modes:
-            prolong = prolongator(laplacian, mass, modes)
-            restrict = prolong.T.tocsr()
-            self.levels.append(Level(laplacian, laplacian.diagonal(), mass, prolong, restrict))
-            laplacian = restrict @ (laplacian @ prolong)
-            mass, moments = restrict @ mass, restrict @ moments
-        self.values, self.vectors = dense_eigenpairs(laplacian, mass, moments / mass[:, None])
+        self.reach = np.inf
+        inertia = laplacian._replace(data=np.zeros_like(laplacian.data))
+        inertia.data[inertia.indptr[:-1]] = mass
+        while len(moments) > 4 * modes:
+            # A loosely tied node is nearly an eigenvector, which plain AMG would merge away.
+            quotients = laplacian.diagonal() / inertia.diagonal()
+            loosest = np.argpartition(quotients, modes)
+            self.reach = min(self.reach, TRUSTED * quotients[loosest[modes]])
+            prolong, restrict = transfers(laplacian, kept=loosest[:modes])
+            if self.levels:
+                level = Level(laplacian, inertia, prolong, restrict)
+            else:
+                standard = laplacian.scaled_rows(1 / root).scaled_columns(1 / root)
+                level = Level(
+                    standard, None, prolong.scaled_rows(root), restrict.scaled_columns(root)
+                )
+            self.levels.append(level)
+            laplacian, inertia = coarsen(laplacian, inertia, prolong, restrict)
+            moments = level.restrict @ moments
+        self.values, self.vectors = coarse_eigenpairs(laplacian, inertia, moments)
 
-    def start(self, count: int) -> np.ndarray:
-        """The lowest coarse eigenvectors, interpolated to the finest level."""
-        vectors = np.ascontiguousarray(self.vectors[:, :count])
-        for level in reversed(self.levels):
-            vectors = product(level.prolong, vectors)
-        return vectors
+    def start(
+        self, wanted: int, shift: float, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Carry the coarsest eigenpairs up to the finest level, improving them on the way.
+
+        Coarsening reorders eigenvalues, so those that may yet drop among the `wanted` come along.
+        """
+        values, vectors = self.values, self.vectors
+        large = len(self.null) > LARGE
+        for depth, level in reversed(list(enumerate(self.levels))):
+            close = np.searchsorted(values, MARGIN ** (depth + 1) * values[wanted - 1])
+            count = np.clip(close, wanted + 1, wanted + 4 + wanted // 4 + 8 * depth)
+            values, vectors = values[:count], level.prolong @ vectors[:, :count]
+            if not depth and self.values[wanted - 1] > self.reach:
+                # A mode that the start lacks would never be found, and noise holds every mode.
+                vectors += random.standard_normal(vectors.shape) / np.sqrt(len(vectors))
+            for _ in range(2 if large else 0 if depth else 1):
+                # A step of preconditioned inverse iteration, then Rayleigh-Ritz.
+                vectors -= self.cycle(level.residuals(values, vectors), shift, depth)
+                pencil = vectors.T @ (level.laplacian @ vectors), vectors.T @ level.weigh(vectors)
+                values, rotation = linalg.eigh(*pencil, check_finite=False)
+                vectors = vectors @ rotation
+        return values, vectors
 
     def cycle(self, rhs: np.ndarray, shift: float, depth: int = 0) -> np.ndarray:
-        """Roughly solve (L + shift M) x = rhs for all columns at once, by a symmetric V-cycle."""
+        """Roughly solve L x = rhs for all columns at once, by a symmetric multigrid cycle.
+
+        Modes below `shift` are damped, or they would drown the others.
+        """
         if depth == len(self.levels):
             return self.vectors @ (self.vectors.T @ rhs / (self.values + shift)[:, None])
         level = self.levels[depth]
-        matrix, added = _arrays(level.laplacian), shift * level.mass
-        pivots = level.diagonal + added
-        solution = np.zeros_like(rhs)
-        _gauss_seidel(*matrix, pivots, rhs, solution, False)
-        residual = rhs - added[:, None] * solution
-        _add_product(*matrix, -1.0, solution, residual)
-        correction = self.cycle(product(level.restrict, residual), shift, depth + 1)
-        _add_product(*_arrays(level.prolong), 1.0, correction, solution)
-        _gauss_seidel(*matrix, pivots, rhs, solution, True)
+        matrix, rhs = level.laplacian, np.ascontiguousarray(rhs)
+        pivots = matrix.diagonal() + shift * (1 if level.mass is None else level.mass.diagonal())
+        solution = np.zeros(rhs.shape)
+        matrix.relax(pivots, rhs, solution, backward=False)
+        left = level.restrict @ matrix.add_product(solution, rhs.copy(), -1.0)
+        level.prolong.add_product(self.cycle(left, shift, depth + 1), solution)
+        matrix.relax(pivots, rhs, solution, backward=True)
         return solution
-
-
-def dense_eigenpairs(
-    laplacian: sparse.csr_array, mass: np.ndarray, null: np.ndarray, count: int | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest `count` eigenpairs, or all, beyond the M-orthonormal null vectors."""
-    root = np.sqrt(mass)[:, None]
-    matrix = laplacian.toarray() / root / root.T
-    # Lifted above the spectrum, the null space cannot mix with eigenvalues near zero.
-    matrix += 2 * linalg.norm(matrix, 1) * (null * root) @ (null * root).T
-    values, vectors = linalg.eigh(matrix, overwrite_a=True, driver="evd")
-    count = count or len(mass) - null.shape[1]
-    return values[:count].clip(0), vectors[:, :count] / root
-
-
-def product(matrix: sparse.csr_array, block: np.ndarray) -> np.ndarray:
-    """`matrix @ block`, a few times faster than scipy's."""
-    out = np.zeros((matrix.shape[0], block.shape[1]))
-    _add_product(*_arrays(matrix), 1.0, np.ascontiguousarray(block), out)
-    return out
-
-
-def _arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    # Unsigned indices spare the kernels a test for negative ones at every access.
-    return matrix.indptr.view(np.uint32), matrix.indices.view(np.uint32), matrix.data
-
-
-@kernel
-def _add_product(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    entries: np.ndarray,
-    factor: float,
-    block: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    for row in range(len(out)):
-        for at in range(indptr[row], indptr[row + 1]):
-            entry, other = factor * entries[at], indices[at]
-            for column in range(out.shape[1]):
-                out[row, column] += entry * block[other, column]
-
-
-@kernel
-def _gauss_seidel(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    entries: np.ndarray,
-    pivots: np.ndarray,
-    rhs: np.ndarray,
-    solution: np.ndarray,
-    backward: bool,
-) -> None:
-    """One sweep over all columns, for the matrix with `pivots` as its diagonal."""
-    rows, columns = rhs.shape
-    total = np.empty(columns)
-    for step in range(rows):
-        row = np.uint32(rows - 1 - step if backward else step)
-        for column in range(columns):
-            total[column] = rhs[row, column]
-        for at in range(indptr[row], indptr[row + 1]):
-            entry, other = entries[at], indices[at]
-            if other != row:
-                for column in range(columns):
-                    total[column] -= entry * solution[other, column]
-        for column in range(columns):
-            solution[row, column] = total[column] / pivots[row]

@@ -1,0 +1,88 @@
+"""Bare sparse matrices, applied to a whole block of vectors in one pass over their entries."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from segmenter.jit import kernel
+
+
+class Rows(NamedTuple):
+    """A CSR matrix without scipy's checks, which cost more than a small level's arithmetic.
+
+    Indices are int32. Each row of a square matrix starts with its diagonal entry.
+    """
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    data: np.ndarray
+
+    def __matmul__(self, block: np.ndarray) -> np.ndarray:
+        return self.add_product(block, np.zeros((len(self.indptr) - 1, block.shape[1])))
+
+    def add_product(self, block: np.ndarray, out: np.ndarray, factor: float = 1.0) -> np.ndarray:
+        _add_product(*self.unsigned(), factor, np.ascontiguousarray(block), out)
+        return out
+
+    def relax(self, pivots: np.ndarray, rhs: np.ndarray, out: np.ndarray, backward: bool) -> None:
+        """Improve the solution `out` by one Gauss-Seidel sweep that divides by `pivots`."""
+        _relax(*self.unsigned(), pivots, rhs, out, backward)
+
+    def diagonal(self) -> np.ndarray:
+        return self.data[self.indptr[:-1]]
+
+    def scaled_rows(self, factors: np.ndarray) -> "Rows":
+        return self._replace(data=self.data * np.repeat(factors, np.diff(self.indptr)))
+
+    def scaled_columns(self, factors: np.ndarray) -> "Rows":
+        return self._replace(data=self.data * factors.take(self.indices))
+
+    def to_scipy(self, columns: int | None = None) -> sparse.csr_array:
+        rows = len(self.indptr) - 1
+        return sparse.csr_array(self[::-1], shape=(rows, columns or rows))
+
+    def unsigned(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The arrays for a kernel, which then need not test for negative indices."""
+        return self.indptr.view(np.uint32), self.indices.view(np.uint32), self.data
+
+
+@kernel
+def _add_product(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    factor: float,
+    block: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for row in range(len(out)):
+        for at in range(indptr[row], indptr[row + 1]):
+            entry, other = factor * data[at], indices[at]
+            for column in range(out.shape[1]):
+                out[row, column] += entry * block[other, column]
+
+
+@kernel
+def _relax(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    pivots: np.ndarray,
+    rhs: np.ndarray,
+    out: np.ndarray,
+    backward: bool,
+) -> None:
+    rows, columns = rhs.shape
+    residual = np.empty(columns)
+    for step in range(rows):
+        row = np.uint32(rows - 1 - step if backward else step)
+        for column in range(columns):
+            residual[column] = rhs[row, column]
+        for at in range(indptr[row], indptr[row + 1]):
+            entry, other = data[at], indices[at]
+            for column in range(columns):
+                residual[column] -= entry * out[other, column]
+        inverse = 1 / pivots[row]
+        for column in range(columns):
+            out[row, column] += inverse * residual[column]
