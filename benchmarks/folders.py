@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--images", type=int, default=10_000, help="size of the large folder")
     parser.add_argument("--timed", type=int, default=1000, help="size for 1 against 2 workers")
     arguments = parser.parse_args()
-    origin = arguments.data / "bsds500/val" if arguments.data else SAMPLES
+    origin = arguments.data / "bsds500/val/images" if arguments.data else SAMPLES
     few, timed, many = max(2, arguments.images // 20), arguments.timed, arguments.images
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -83,13 +83,9 @@ def main() -> None:
         repeat = run(root / "many", 2)
 
     runs = [(timed, 1, one), (timed, 2, two), (few, 2, small), (many, 2, large)]
-    rows = [(f"{count} images", jobs, cost) for count, jobs, cost in runs]
     print_table(
-        ["Run", "Workers", "Seconds", "Parent MB", "All processes MB"],
-        [
-            (name, jobs, cost.seconds, cost.parent // MB, cost.total // MB)
-            for name, jobs, cost in [*rows, ("the last, repeated", 2, repeat)]
-        ],
+        ["Images", "Workers", "Seconds", "Parent MB", "All processes MB"],
+        [(n, jobs, cost.seconds, cost.parent // MB, cost.total // MB) for n, jobs, cost in runs],
     )
     per_core = 2 * large.seconds / many
     print_table(

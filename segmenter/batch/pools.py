@@ -1,7 +1,6 @@
 """The places where tasks run: this thread, threads, processes, or a Dask cluster."""
 
 import logging
-import logging.handlers
 import multiprocessing
 import os
 import signal
@@ -15,7 +14,14 @@ from typing import Any
 
 from segmenter.errors import SegmenterError
 
-_THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
+_WORKER_ENVIRONMENT = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Otherwise glibc hands each image's arrays back to the system, and faults them in again for
+    # the next. These are the highest values that it would settle on by itself.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 log = logging.getLogger("segmenter")
@@ -97,12 +103,11 @@ class Processes(Pool):
         from loky.backend import get_context
 
         self._messages = get_context().SimpleQueue()
-        limits = {f"{library}_NUM_THREADS": "1" for library in _THREAD_LIMITS}
         self._executor = ProcessPoolExecutor(
             self.width,
             initializer=_become_worker,
             initargs=(os.getpid(), self._messages),
-            env={**limits, "VECLIB_MAXIMUM_THREADS": "1"},
+            env=_WORKER_ENVIRONMENT,
         )
 
 
@@ -183,10 +188,13 @@ def _become_worker(parent: int, messages: Any) -> None:
     log.addHandler(_Forwarder(messages))
 
 
-class _Forwarder(logging.handlers.QueueHandler):
+class _Forwarder(logging.Handler):
+    def __init__(self, messages: Any) -> None:
+        super().__init__()
+        self._messages = messages
+
     def emit(self, record: logging.LogRecord) -> None:
-        queue: Any = self.queue
-        queue.put((record.levelno, record.getMessage()))
+        self._messages.put((record.levelno, record.getMessage()))
 
 
 def _exit_after(parent: int) -> None:

@@ -101,7 +101,8 @@ class Request:
     @property
     def settings(self) -> dict[str, Any]:
         """Everything, files apart, whose change makes a result stale."""
-        deciding = {name: v for name, v in self.options.items() if name not in _NOT_SETTINGS}
+        idle = _NOT_SETTINGS if self.options["weights"] == "deep" else (*_NOT_SETTINGS, "backbone")
+        deciding = {name: value for name, value in self.options.items() if name not in idle}
         return {"command": self.command, **deciding}
 
 

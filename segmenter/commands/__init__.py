@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from segmenter.commands.evaluate import evaluate
 from segmenter.commands.images import image_command
 from segmenter.commands.messages import MessageHandler, say
 from segmenter.errors import OptionError, SegmenterError
@@ -14,6 +15,7 @@ from segmenter.errors import OptionError, SegmenterError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("segment", help="Split images into segments.")(image_command("segment"))
 app.command("cutout", help="Cut the object out of images.")(image_command("cutout"))
+app.command()(evaluate)
 
 
 def _show_version(asked: bool) -> None:

@@ -152,7 +152,7 @@ def test_it_works_in_a_forked_pool(draw):
 def test_deep_weights_that_cannot_load_are_one_error(draw, in_process, segment):
     draw("in/a.png", "in/b.png")
     Path("no-model").mkdir()
-    with pytest.raises(SegmenterError):
+    with pytest.raises(SegmenterError, match=r"cannot load the backbone|deep extra"):
         segment(weights="deep", backbone=Path("no-model").absolute())
     assert not Path("out").exists()
 
