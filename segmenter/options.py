@@ -14,6 +14,7 @@ Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]
 Solver = Literal["auto", "amg", "dense"]
 
 MAX_PIXELS = 300_000_000
+MAX_SUPERPIXELS = 1_000_000
 
 
 def option(default: Any, help: str, *, least: float | None = None, positive: bool = False) -> Any:
@@ -63,6 +64,16 @@ class GraphOptions(Options):
         "facebook/dinov2-small", "Hugging Face name or folder of DINOv2-small, for deep weights."
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.superpixels > MAX_SUPERPIXELS:
+            raise OptionError(f"superpixels must be at most {MAX_SUPERPIXELS:,}")
+        if self.weights not in ("gray", "color"):
+            if self.sigma is not None:
+                raise OptionError(f"sigma needs gray or color weights, not {self.weights}")
+            if not self.superpixels:
+                raise OptionError(f"superpixels=0 needs gray or color weights, not {self.weights}")
+
 
 @dataclass(frozen=True)
 class CutOptions(Options):
@@ -76,6 +87,11 @@ class CutOptions(Options):
     )
     solver: Solver = option("auto", "Eigensolver. auto is amg above a few hundred nodes.")
     seed: int = option(0, "Seed of the solver's start vectors.", least=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.assign not in ("auto", "kmeans") and self.k not in (None, 2):
+            raise OptionError(f"assign={self.assign} makes two segments; use kmeans for k={self.k}")
 
 
 @dataclass(frozen=True)

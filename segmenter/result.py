@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
+from segmenter.drawing import overlay
 from segmenter.image import Picture
+from segmenter.regions import Region, measure
+from segmenter.runs import Runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +34,16 @@ class Segmentation:
     """(h, w) int32 at the working resolution: each pixel's graph node, or -1 if left out."""
     weights: sparse.csr_array = field(repr=False)
     """(nodes, nodes) symmetric edge weights."""
+
+    def masks(self) -> np.ndarray:
+        """(k, H, W) bool: one mask for each segment, by rising label."""
+        numbers = Runs.of(self.labels).numbers
+        return self.labels == numbers[numbers > 0, None, None]
+
+    def overlay(self) -> np.ndarray:
+        """(H, W, 3) uint8: the picture with its segments tinted and outlined."""
+        return overlay(self.picture, self.labels)
+
+    def regions(self) -> list[Region]:
+        """Each segment's area, box, centroid and mean value, by rising label."""
+        return measure(self.picture, self.labels)

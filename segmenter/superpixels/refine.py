@@ -38,7 +38,7 @@ def enlarge(labels: np.ndarray, image: WorkingImage, picture: Picture) -> np.nda
     """Working-resolution labels at the picture's size, with boundaries on its own edges."""
     if labels.shape == picture.shape:
         return labels
-    full = stretch(labels, picture.shape)
+    full = stretch(labels, picture)
     cells, rivals, rules = _boundary_rules(labels, image.planes, _NEARNESS)
     # The rules were made for stretched values; restate them for the picture's own.
     rules[:, _AXIS:] /= image.high - image.low
@@ -48,18 +48,19 @@ def enlarge(labels: np.ndarray, image: WorkingImage, picture: Picture) -> np.nda
     values = picture.values.view()
     values.flags.writeable = False
     _redraw(full, values, *labels.shape, cells[free], rivals[free], rules[free], blur)
-    if picture.valid is not None:
-        np.putmask(full, ~picture.valid, -1)
     return full
 
 
-def stretch(labels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def stretch(labels: np.ndarray, picture: Picture) -> np.ndarray:
     """Repeat each label over the block of pixels that its cell stands for."""
     rows, columns = (
         np.diff(np.arange(cells + 1) * size // cells)
-        for cells, size in zip(labels.shape, shape, strict=True)
+        for cells, size in zip(labels.shape, picture.shape, strict=True)
     )
-    return labels.repeat(columns, axis=1).repeat(rows, axis=0)
+    full = labels.repeat(columns, axis=1).repeat(rows, axis=0)
+    if picture.valid is not None:
+        np.putmask(full, ~picture.valid, -1)
+    return full
 
 
 def _has_interior(labels: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -188,5 +189,5 @@ def _redraw(
                 box = sums[dy + span, dx + span] - sums[dy, dx + span] - sums[dy + span, dx]
                 along = min(max((box + sums[dy, dx]) / (span * span), -1), 1)
                 slope = rules[i, _ACROSS] * ((dx + 0.5) / wide - 0.5)
-                if lead + slope + rules[i, _TRUST] * along < 0:
+                if lead + slope + rules[i, _TRUST] * along < 0 <= full[top + dy, left + dx]:
                     full[top + dy, left + dx] = rivals[i]

@@ -8,20 +8,23 @@ from segmenter.image.working import WorkingImage
 from segmenter.options import GraphOptions
 from segmenter.weights import backbone
 from segmenter.weights.affinity import Affinity
-from segmenter.weights.learned import TOKEN_LEVEL, VIEW_PIXELS, Evidence, view_pixels
+from segmenter.weights.learned import TOKEN_LEVEL, Evidence, views
 from segmenter.weights.network import shipped, view_shape
 
-_MOST_PIXELS = 4 * VIEW_PIXELS  # attention costs the square of this
+VIEW_PIXELS = 480 * 320
+THRESHOLD = 5e-6
+_MOST_VIEWS = 4  # attention costs the square of this
 
 
 def deep(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
     layers = shipped("deep")
     tokens = reduce(backbone_features(image, options), layers.parameters["components"])
-    return Evidence.gather(layers, image, graph, options.superpixels, tokens).affinity(layers)
+    evidence = Evidence.gather(layers, image, graph, VIEW_PIXELS * views(options), tokens)
+    return evidence.affinity(layers, THRESHOLD)
 
 
 def backbone_features(image: WorkingImage, options: GraphOptions) -> np.ndarray:
-    shape = view_shape(image.shape, min(view_pixels(options.superpixels), _MOST_PIXELS))
+    shape = view_shape(image.shape, VIEW_PIXELS * min(views(options), _MOST_VIEWS))
     patches = tuple(backbone.PATCH * (side >> TOKEN_LEVEL + 1) for side in shape)
     rgb = image.planes if image.is_rgb else image.color[:1].repeat(3, axis=0)
     return backbone.features(resize(rgb, patches), options.backbone, options.device)

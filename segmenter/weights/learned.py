@@ -19,7 +19,7 @@ from segmenter.weights.layers import Layers, sigmoid
 from segmenter.weights.merging import Regions, merge_levels, share_apart
 from segmenter.weights.network import shipped, unet, view_shape
 
-VIEW_PIXELS = 480 * 320
+VIEW_PIXELS = 384 * 256
 TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
 TEMPERATURE = 0.06
 THRESHOLD = 2e-6
@@ -29,12 +29,13 @@ _SUPERPIXELS_PER_VIEW = 8000
 
 def learned(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
     layers = shipped("learned")
-    return Evidence.gather(layers, image, graph, options.superpixels).affinity(layers)
+    pixels = VIEW_PIXELS * views(options)
+    return Evidence.gather(layers, image, graph, pixels).affinity(layers, THRESHOLD)
 
 
-def view_pixels(superpixels: int) -> float:
+def views(options: GraphOptions) -> float:
     """The models see the whole image at one scale, until superpixels ask for finer detail."""
-    return VIEW_PIXELS * max(1, superpixels / _SUPERPIXELS_PER_VIEW)
+    return max(1, options.superpixels / _SUPERPIXELS_PER_VIEW)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +57,10 @@ class Evidence:
         layers: Layers,
         image: WorkingImage,
         graph: RegionGraph,
-        superpixels: int,
+        pixels: float,
         tokens: np.ndarray | None = None,
     ) -> Self:
-        """`tokens` are (layers, C, rows, columns) backbone features."""
-        pixels = view_pixels(superpixels)
+        """The network sees about `pixels` pixels. `tokens` are (layers, C, rows, columns) backbone features."""
         lab = resize(image.color[:3], view_shape(image.shape, pixels))
         extras, semantics = {}, None
         if tokens is not None:
@@ -88,13 +88,13 @@ class Evidence:
         traits = [color[:, :1], color[:, 1:] * 3, *described, place[:, :1], place[:, 1:]]
         return Regions.of(graph, self.unit, cues, traits)
 
-    def affinity(self, layers: Layers) -> Affinity:
+    def affinity(self, layers: Layers, threshold: float) -> Affinity:
         graph = self.graph
         levels = merge_levels(self.regions(), partial(share_apart, layers))
         weights = graph.length * np.exp(-levels.clip(max=_SURE) / TEMPERATURE)
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
-        threshold = min(THRESHOLD / self.unit, 0.3 * featureless)
+        threshold = min(threshold / self.unit, 0.3 * featureless)
         return Affinity(weights, levels, self.color, threshold, self.embedding, self.semantics)
 
 

@@ -1,0 +1,63 @@
+"""Spectral cuts of one image's graph, which share the solver's set-up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from segmenter.graph.connect import connect_parts
+from segmenter.options import CutOptions
+from segmenter.spectral.assign import assign
+from segmenter.spectral.cuts import cut_values
+from segmenter.spectral.eigen import Eigenproblem, Spectrum
+
+_DETAIL_POWER = 3  # makes the number of segments in a photo grow about in step with `detail`
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    parts: np.ndarray
+    """Each node's part, from 0."""
+    spectrum: Spectrum
+    ncut: float
+
+
+class Partitioner:
+    def __init__(self, weights: sparse.csr_array, degrees: np.ndarray) -> None:
+        self.weights, self.degrees = weights, degrees
+        self._problems: dict[tuple, Eigenproblem] = {}
+
+    def cut(self, options: CutOptions, threshold: float, connected: bool) -> Cut:
+        """Unless k is given, it is the number of normalized eigenvalues under the threshold."""
+        if not len(self.degrees):
+            return self.given(np.empty(0, int))
+        normalized = options.laplacian != "unnormalized"
+        problem = self._problem(options, normalized)
+        k = options.k if options.assign in ("auto", "kmeans") else min(2, len(self.degrees))
+        if k:
+            spectrum = problem.smallest(k)
+        else:
+            scale = min(options.detail, 1e6) ** _DETAIL_POWER
+            spectrum = self._problem(options, normalized=True).below(threshold * scale)
+            k = len(spectrum.values)
+            if not normalized:
+                spectrum = problem.smallest(k)
+        parts = assign(spectrum, k, self.weights, self._mass(normalized), options.laplacian, options.assign)
+        if connected:
+            parts = connect_parts(parts, self.weights, self.degrees)
+        return Cut(parts, spectrum, cut_values(self.weights, parts, self.degrees).ncut)
+
+    def given(self, parts: np.ndarray) -> Cut:
+        """A partition that was found without eigenvectors."""
+        spectrum = Spectrum(np.empty(0), np.empty((len(parts), 0)), "direct")
+        return Cut(parts, spectrum, cut_values(self.weights, parts, self.degrees).ncut)
+
+    def _mass(self, normalized: bool) -> np.ndarray:
+        return self.degrees if normalized else np.ones_like(self.degrees)
+
+    def _problem(self, options: CutOptions, normalized: bool) -> Eigenproblem:
+        key = normalized, options.solver, options.seed
+        if key not in self._problems:
+            mass = self._mass(normalized)
+            self._problems[key] = Eigenproblem(self.weights, mass, options.solver, options.seed)
+        return self._problems[key]

@@ -1,0 +1,75 @@
+"""What the object network is told of each node: how it relates to the hints and to the rim."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from segmenter.graph.regions import RegionGraph, symmetric
+from segmenter.objects.hints import Hints
+from segmenter.weights.affinity import Affinity
+
+_MOST_SEEDS = 40
+_FAR = 10.0
+
+
+class Cues:
+    """Holds what does not depend on the hints, so that new hints are cheap."""
+
+    def __init__(self, graph: RegionGraph, affinity: Affinity) -> None:
+        self.graph, self.affinity = graph, affinity
+
+    def barrier(self, seeds: np.ndarray) -> np.ndarray:
+        """For each node, the least sum of boundary strengths on a path from the seeds."""
+        if not len(seeds):
+            return np.full(len(self.graph), _FAR)
+        return dijkstra(self._crossings, indices=seeds, min_only=True).clip(max=_FAR)
+
+    def table(self, hints: Hints, rim: np.ndarray) -> np.ndarray:
+        """(nodes, C) float32. `rim` are nodes that are likely background by their place."""
+        seed_sets = hints.object_nodes, hints.background_nodes, rim
+        barriers = to_object, to_background, to_rim = [self.barrier(seeds) for seeds in seed_sets]
+        columns = [hints.outside(self.graph), np.full(len(self.graph), hints.box is not None)]
+        for seeds, barrier in zip(seed_sets, barriers, strict=True):
+            columns += [3 * (barrier == 0), 2 * np.exp(-barrier / 0.15), 2 * np.exp(-barrier)]
+            columns += [row for trait in self._traits for row in _likeness(trait, seeds)]
+        for rival in (to_background, to_rim):
+            columns.append(2 * (rival - to_object) / (rival + to_object + 0.02))
+        return np.concatenate([np.array(columns, np.float32), self._fixed]).T
+
+    @cached_property
+    def _crossings(self) -> sparse.csr_array:
+        step = 0.15 / len(self.graph) ** 0.5  # distance counts a little, even with no boundary
+        return symmetric(self.graph.pairs, self.affinity.levels**2 + step, len(self.graph))
+
+    @cached_property
+    def _traits(self) -> list[np.ndarray]:
+        """(C, nodes) descriptions, scaled so that a distance of 1 is clearly different."""
+        affinity = self.affinity
+        place = 4 * self.graph.centre / self.graph.nodes.size**0.5
+        traits = [place, affinity.looks[:, :3] * [4, 8, 8], affinity.embedding]
+        if affinity.semantics is not None:
+            traits += list(1.5 * affinity.semantics)
+        return [np.ascontiguousarray(np.transpose(trait), np.float32) for trait in traits]
+
+    @cached_property
+    def _fixed(self) -> np.ndarray:
+        graph = self.graph
+        outline = graph.around_nodes(graph.length) + 1
+        enclosed = graph.around_nodes(graph.length * self.affinity.levels) / outline
+        everywhere = np.arange(len(graph))
+        common = [_likeness(trait, everywhere)[1] for trait in self._traits[1:]]
+        return np.vstack([4 * enclosed, *common, *self._traits[2:]], dtype=np.float32)
+
+
+def _likeness(trait: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """(2, nodes): how like each node is to its nearest seed, and to the seeds on average."""
+    if not len(seeds):
+        return np.zeros((2, trait.shape[1]))
+    chosen = trait[:, seeds[:: -(-len(seeds) // _MOST_SEEDS)]]
+    squared = -2 * chosen.T @ trait
+    squared += np.square(chosen).sum(0)[:, None]
+    squared += np.einsum("ij,ij->j", trait, trait) + 0.25
+    nearness = np.reciprocal(squared, out=squared)
+    return np.sqrt([nearness.max(0), 2 * nearness.mean(0)])

@@ -1,0 +1,68 @@
+"""The chance that each node is object, before the graph has its say."""
+
+import numpy as np
+
+from segmenter.graph.regions import RegionGraph
+from segmenter.image.resample import resize
+from segmenter.objects.cues import Cues
+from segmenter.objects.hints import Hints
+from segmenter.weights.layers import Layers, sigmoid
+from segmenter.weights.network import unet
+
+SIDE = 192  # the network sees its window as a square of this many pixels
+CUE_LEVEL = 1
+CELLS = SIDE >> CUE_LEVEL + 1
+
+
+def learned_prior(layers: Layers, color: np.ndarray, cues: Cues, hints: Hints) -> np.ndarray:
+    lab, planes = network_inputs(color, cues, hints, hints.window)
+    decoded = unet(layers, lab, {CUE_LEVEL: layers.frame(planes)})
+    chance = sigmoid(layers.unframe(layers.mix("object", decoded[0])))
+    canvas = np.zeros((1, *cues.graph.nodes.shape), np.float32)
+    seen = crop(canvas, hints.window)
+    seen[:] = resize(chance, seen.shape[1:])
+    return cues.graph.means(canvas)[:, 0]
+
+
+def contrast_prior(cues: Cues, hints: Hints) -> np.ndarray:
+    """With no trained model: the object is what boundaries set apart from the background."""
+    rim = _rim(_cells(cues.graph, hints.window), cues.graph, hints)
+    to_background = cues.barrier(hints.background_nodes if len(hints.background_nodes) else rim)
+    if len(hints.object_nodes):
+        return to_background / (to_background + cues.barrier(hints.object_nodes) + 1e-9)
+    middle = max(np.average(to_background, weights=cues.graph.area * ~hints.outside(cues.graph) + 1e-9), 0.2)
+    return to_background / (to_background + middle)
+
+
+def network_inputs(
+    color: np.ndarray, cues: Cues, hints: Hints, window: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The window's Lab planes, and each cell's place and its node's cues."""
+    cells = _cells(cues.graph, window)
+    table = cues.table(hints, _rim(cells, cues.graph, hints))
+    place = np.abs(np.mgrid[-1 : 1 : CELLS * 1j, -1 : 1 : CELLS * 1j], dtype=np.float32)
+    planes = np.concatenate([place, table.T.take(cells, axis=1) * (cells >= 0)])
+    return resize(crop(color[:3], window), (SIDE, SIDE)), planes
+
+
+def crop(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """A view of the window, at least one pixel large."""
+    top, left = np.floor(window[0] * planes.shape[-2:]).astype(int)
+    bottom, right = np.ceil(window[1] * planes.shape[-2:]).astype(int)
+    return planes[..., top:bottom, left:right]
+
+
+def _cells(graph: RegionGraph, window: np.ndarray) -> np.ndarray:
+    nodes = crop(graph.nodes, window)
+    rows, columns = ((2 * np.arange(CELLS) + 1) * size // (2 * CELLS) for size in nodes.shape)
+    return nodes[rows[:, None], columns]
+
+
+def _rim(cells: np.ndarray, graph: RegionGraph, hints: Hints) -> np.ndarray:
+    """Nodes outside the box, or else along the window's frame or the mask's edge."""
+    outside = hints.outside(graph)[cells] & (cells >= 0)
+    if outside.mean() > 0.05:
+        return np.unique(cells[outside])
+    absent = np.pad(cells < 0, 1, constant_values=True)
+    beside = absent[:-2, 1:-1] | absent[2:, 1:-1] | absent[1:-1, :-2] | absent[1:-1, 2:]
+    return np.unique(cells[beside & (cells >= 0)])
