@@ -59,7 +59,8 @@ def _match(
     predicted: dict[str, list[Path]], true: dict[str, list[Path]]
 ) -> tuple[dict[str, list[Path]], list[Path]]:
     """The truths of each prediction that has any, and the truths of none."""
-    truths_of, unmatched = defaultdict(list), []
+    truths_of: dict[str, list[Path]] = defaultdict(list)
+    unmatched: list[Path] = []
     for name, paths in true.items():
         owner = name if name in predicted else re.sub(r"_\d+$", "", name)
         (truths_of[owner] if owner in predicted else unmatched).extend(paths)
@@ -77,13 +78,19 @@ def _score(prediction: Path, truth_paths: list[Path]) -> Row:
         if truth.shape != labels.shape:
             sizes = [" x ".join(map(str, image.shape[::-1])) for image in (labels, truth)]
             raise SegmenterError(f"{prediction}: is {sizes[0]} pixels, but {path} is {sizes[1]}")
-        is_mask = np.isin(truth, (0, UNSCORED, 255)).all() or np.isin(truth, (0, 1)).all()
+        is_mask = _is_mask(truth)
         scored = truth != UNSCORED if is_mask else np.s_[:]
         if not truth[scored].size:
             raise SegmenterError(f"{path}: every pixel is marked as not to be scored")
         row = region_scores(labels[scored], [truth[scored]])._asdict()
         rows.append(row | {"iou": mask_iou(labels, truth)} if is_mask and is_binary else row)
     return _overall(rows)
+
+
+def _is_mask(truth: np.ndarray) -> bool:
+    """0 and 1, or 0 and 255 with perhaps some pixels not to be scored."""
+    values = set(np.unique(truth).tolist())
+    return values == {0, 1} or values <= {0, UNSCORED, 255}
 
 
 def _overall(rows: list[Row]) -> Row:

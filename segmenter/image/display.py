@@ -3,6 +3,7 @@
 import numpy as np
 
 from segmenter.image.layout import bands, packed, sample_pixels
+from segmenter.image.values import to_values
 
 _USUAL_PEAKS = (1, 255, 4095, 65535)
 
@@ -12,6 +13,8 @@ def to_display(
 ) -> np.ndarray:
     """Show one channel as gray, and more as red, green and blue."""
     count = pixels.shape[2]
+    if pixels.itemsize == 8 and (np.abs(sample_pixels(pixels, valid)) > 1e15).any():
+        pixels = to_values(pixels, valid)[0]  # too large to subtract safely in float64
     if pixels.dtype == np.uint8 and peak in (None, 255) and (is_rgb or count == 1):
         shown = pixels
     else:

@@ -22,7 +22,11 @@ def read_marks(source: Any, picture: Picture) -> np.ndarray:
         if raster.model == "channels":
             raise SegmenterError("must be one channel of numbers, or a painted RGB picture")
         if raster.model in ("gray", "white-is-zero"):
-            return _numbers(raster)
+            marks = _numbers(raster)
+            # Paint programs turn green and red into gray when they edit a gray photo.
+            if _is_continuous(marks) and is_copy(to_picture(raster).display, None, picture.display):
+                raise SegmenterError("is a gray copy of the image; convert it to RGB, then paint")
+            return marks
 
         layer = to_picture(raster)
         # Half of the strongest paint's opacity, since a whole layer may be translucent.
@@ -75,6 +79,11 @@ def _is_index_image(raster: Raster, opaque: np.ndarray | None) -> bool:
 def _has_pascal_colors(palette: np.ndarray) -> bool:
     """The palette of PASCAL VOC, DAVIS and labelme, in which label 1 is dark red."""
     return palette[:2, :3].tolist() == [[0, 0, 0], [128, 0, 0]]
+
+
+def _is_continuous(marks: np.ndarray) -> bool:
+    """Whether there are values nearly everywhere, and many of them, as in a photo."""
+    return int(np.count_nonzero(marks)) > marks.size / 2 and len(np.unique(marks[::3, ::3])) > 32
 
 
 def _is_gray(pixels: np.ndarray) -> bool:

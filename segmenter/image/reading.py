@@ -110,7 +110,7 @@ def _inside(raster: Raster) -> np.ndarray:
         return mask.alpha > 127
     colors = mask.values if mask.colors is None else mask.colors
     # Lossy compression leaves faint specks around every edge.
-    inside = (colors > colors.max() // 2 if raster.lossy else colors).any(axis=2)
+    inside = np.asarray((colors > colors.max() // 2 if raster.lossy else colors).any(axis=2))
     if raster.palette is not None and inside.all():  # a label image whose 0 is not drawn black
         return raster.samples[..., 0] != 0
     return inside if mask.valid is None else inside & mask.valid

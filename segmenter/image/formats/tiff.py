@@ -37,7 +37,7 @@ class Tiff(Decoder):
     def read_header(self) -> list[tuple[int, int]]:
         # A file of an OME set is read by itself, or each would give the frames of them all.
         self.tiff = tifffile.TiffFile(self.file, _multifile=False)
-        self._check_last_link()
+        self._check_no_page_is_lost()
         self.frames = find_frames(self.tiff, self.channel_axis, self.max_pixels)
         return [upright_size(*s.size, _orientation(s.series.keyframe)) for s, _ in self.frames]
 
@@ -57,7 +57,7 @@ class Tiff(Decoder):
             tiff_tags=geo_tags(page),
         )
 
-    def _check_last_link(self) -> None:
+    def _check_no_page_is_lost(self) -> None:
         """tifffile drops the pages past the end of a truncated file, and carries on."""
         position = self.tiff.pages.next_page_offset if self.tiff.pages else None
         if position is None:
@@ -65,6 +65,10 @@ class Tiff(Decoder):
         layout = self.tiff.tiff
         link = self.read(position, layout.offsetsize)
         self.require(struct.unpack(layout.offsetformat, link)[0] + layout.tagnosize)
+        # ImageJ lists only the first page of a huge stack, so only its count shows the loss.
+        promised = (self.tiff.imagej_metadata or {}).get("images", 1)
+        if self.tiff.series[0].kind != "imagej" and promised > len(self.tiff.pages):
+            raise SegmenterError(TRUNCATED)
 
     def _missing(self, samples: np.ndarray, page: Any) -> np.ndarray | None:
         """What GDAL would leave out, by its mask page or by its no-data value."""

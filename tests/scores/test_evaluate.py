@@ -1,0 +1,92 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import typer
+from PIL import Image
+from typer.testing import CliRunner
+
+from segmenter import SegmenterError
+from segmenter.commands.evaluate import evaluate
+
+HALVES = np.array([[1, 1], [2, 2]], np.uint8)
+WHOLE = np.ones((2, 2), np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(files):
+    for name, image in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(name)
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(evaluate)
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def report(predictions="p", truth="t"):
+    return json.loads(run(predictions, truth, "--json").stdout)
+
+
+def test_folders_with_several_truths_and_subfolders():
+    write({"p/a.png": HALVES, "t/a_1.png": HALVES, "t/a_2.png": WHOLE})
+    write({"p/x/a.png": HALVES, "t/x/a.png": HALVES})
+    result = run("p", "t")
+    assert result.exit_code == 0
+    assert [line.split() for line in result.stdout.splitlines()] == [
+        ["image", "covering", "pri", "vi", "truths"],
+        ["a", "0.7500", "0.6667", "0.5000", "2"],
+        ["x/a", "1.0000", "1.0000", "0.0000", "1"],
+        ["overall", "0.8333", "0.8333", "0.2500", "3"],
+    ]
+
+
+def test_a_truth_belongs_to_the_prediction_of_its_exact_name():
+    write({"p/a.png": HALVES, "t/a.png": HALVES, "p/a_1.png": WHOLE, "t/a_1.png": WHOLE})
+    assert report()["overall"] == {"covering": 1, "pri": 1, "vi": 0, "truths": 2}
+
+
+def test_one_file_against_a_file_or_a_folder():
+    write({"a.png": HALVES, "t/a_1.png": HALVES, "t/b.png": WHOLE})
+    assert report("a.png", "t/b.png")["overall"]["covering"] == 0.5
+    assert report("a.png", "t")["overall"]["covering"] == 1
+    assert report("a.png", "t")["errors"] == []
+
+
+def test_masks_get_an_iou_without_their_unscored_pixels():
+    write({"p/a.png": np.uint8([[255, 255, 255, 0]]), "t/a.png": np.uint8([[255, 128, 0, 0]])})
+    scores = report()["images"]["a"]
+    assert (scores["iou"], scores["pri"]) == pytest.approx((0.5, 1 / 3))
+
+
+def test_palette_indices_colours_and_wide_labels_all_count_as_labels():
+    indexed = Image.fromarray(HALVES)
+    indexed.putpalette([9] * 9)
+    colored = np.uint8([[(1, 0, 0)] * 2, [(0, 1, 0)] * 2])
+    write({"p/a.tif": HALVES * np.int32(70_000), "t/a_1.png": indexed, "t/a_2.png": colored})
+    assert report()["overall"] == {"covering": 1, "pri": 1, "vi": 0, "truths": 2}
+
+
+def test_what_cannot_be_scored_is_named_and_the_rest_is_scored():
+    write({f"{folder}/{name}.png": HALVES for folder in "pt" for name in ("good", "empty", "size")})
+    write({"p/size.png": HALVES[:1], "p/extra.png": HALVES, "t/skipped_1.png": HALVES})
+    Path("p/empty.png").write_bytes(b"")
+    result = run("p", "t", "--json")
+    assert result.exit_code == 1
+    assert list(json.loads(result.stdout)["images"]) == ["good"]
+    named = [Path(line.split(": ")[1]).name for line in result.stderr.splitlines()]
+    assert named == ["empty.png", "extra.png", "size.png", "skipped_1.png"]
+
+
+@pytest.mark.parametrize(("truth", "message"), [("t", "no name in p"), ("nowhere", "no such")])
+def test_nothing_to_score_is_an_error(truth, message):
+    write({"p/a.png": HALVES, "t/b.png": HALVES})
+    with pytest.raises(SegmenterError, match=message):
+        run("p", truth)
