@@ -36,6 +36,8 @@ class Jpeg(PillowDecoder):
 
 def _has_every_row(data: bytes) -> bool:
     """Whether only the end marker is lacking, as it is from some cameras."""
+    if len(data) > 32 << 20:  # finding out would delay the refusal by seconds
+        return False
     # Zeros may fill a download that broke off; a few let the decoder read ahead.
     image = JpegImageFile(io.BytesIO(data.rstrip(b"\0") + bytes(8)))
     # With LOAD_TRUNCATED_IMAGES set by some other library, Pillow could not tell us.
