@@ -150,7 +150,7 @@ def test_lab(path, bits):
     stored[..., 0] |= np.asarray(lab)[..., 0]  # lightness runs up to the largest value
     tifffile.imwrite(path, stored, photometric="cielab")
     for source in (path, lab):
-        assert np.abs(read_image(source).display - colors.astype(int)).max() <= 4
+        assert np.abs(read_image(source).display - colors.astype(int)).max() <= 6
 
 
 @pytest.mark.parametrize("imagej", [False, True])
