@@ -43,7 +43,8 @@ def _finite_range(pixels: np.ndarray, counted: np.ndarray) -> tuple[np.number, n
     low, high = pixels.min(where=counted, initial=first), pixels.max(where=counted, initial=first)
     if low == high and pixels.dtype.kind == "f":
         margin = max(abs(low) / 2, 1)
-        return low - margin, high + margin
+        with np.errstate(over="ignore"):
+            low, high = np.nan_to_num(np.array([low - margin, high + margin], pixels.dtype))
     return low, high
 
 

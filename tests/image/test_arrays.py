@@ -84,6 +84,7 @@ def test_nan_is_left_out_and_infinity_is_an_extreme():
     assert picture.values.ravel().tolist() == [0, 1, 1, 2, 2]
     assert np.isnan(image[0, 0])
     assert np.ptp(read_image([[0, np.inf]]).values) > 0
+    assert np.isfinite(read_image([[np.finfo(float).max]]).values).all()
     assert not read_image(np.full((2, 2), np.nan)).valid.any()
 
 
