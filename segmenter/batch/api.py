@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,10 +23,11 @@ from segmenter.batch.request import (
 from segmenter.batch.run import Item, Run
 from segmenter.batch.sources import source_key, stamp
 from segmenter.batch.task import stage_result
-from segmenter.errors import OptionError
+from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
 
 if TYPE_CHECKING:
+    from segmenter.image import Picture
     from segmenter.result import Segmentation
 
 Inputs = PathName | Iterable[PathName]
@@ -73,7 +75,7 @@ def save(
     if name == "." or not is_inside(name):
         raise OptionError(f"name must be a relative path such as 'trip/a', not {name!r}")
     identity: Any
-    if file.is_file():
+    if _is_whole_file(result.picture):
         key, identity = source_key(file, folder), stamp(file)
     else:
         key, identity = None, {"sha256": hashlib.sha256(result.picture.values.data).hexdigest()}
@@ -87,6 +89,16 @@ def save(
         record = output.commit(record, staged)
         write_combined(output, kinds, category)
     return [folder / path for kind in kinds for path in visible_files(record, kind)]
+
+
+def _is_whole_file(picture: "Picture") -> bool:
+    """Not so for an array or for one frame of a stack, which are known by their pixels."""
+    from segmenter.image import inspect_file
+
+    try:
+        return inspect_file(picture.name, math.prod(picture.shape)).frames == 1
+    except SegmenterError:
+        return False
 
 
 def _collect(run: Run, on_item: OnItem) -> list[Item]:

@@ -11,12 +11,12 @@ from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.names import Names
 from segmenter.batch.report import thumbnail_kind
 from segmenter.batch.request import Request
-from segmenter.batch.sources import Companions, Source, source_key, stamp
+from segmenter.batch.sources import Companions, Found, Source, source_key, stamp
 from segmenter.batch.task import Task, describe
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
 
-# About twice the peak for 8-bit RGB, to leave room for deeper images and the costlier exports.
+# Several times the peak for 8-bit RGB, to leave room for deeper images and the costlier exports.
 _BYTES_PER_PIXEL = 40
 _BYTES_PER_NODE = 4000
 
@@ -39,14 +39,14 @@ class Plan:
     def __init__(
         self,
         request: Request,
-        sources: Sequence[Source],
+        found: Found,
         companions: Sequence[Companions],
         folder: OutputFolder,
     ) -> None:
         self._request, self._companions, self._folder = request, companions, folder
         self._settings = request.settings
-        self._several = len(sources) > 1
-        self._names = Names(sources, folder)
+        self._several = len(found) > 1
+        self._names = Names(found.sources, folder)
 
     def finished(self, source: Source) -> list[Step] | None:
         """Every frame, if the manifest shows that all are done. Opens no image."""

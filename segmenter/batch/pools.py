@@ -77,15 +77,18 @@ class Processes(Pool):
     def __init__(self, width: int, memory: float) -> None:
         self.width, self.memory = width, memory
         self._said: set[str] = set()
+        self._futures: list[Future[Any]] = []
         self._start()
 
     def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
         try:
-            return self._executor.submit(function, argument)
+            future = self._executor.submit(function, argument)
         except BrokenExecutor:
             self.close()
             self._start()
-            return self._executor.submit(function, argument)
+            future = self._executor.submit(function, argument)
+        self._futures = [future, *(other for other in self._futures if not other.done())]
+        return future
 
     def attend(self) -> None:
         while not self._messages.empty():
@@ -96,7 +99,8 @@ class Processes(Pool):
 
     def close(self) -> None:
         self.attend()
-        self._executor.shutdown(kill_workers=True)
+        # Idle workers leave in good order, so that their libraries can clean up.
+        self._executor.shutdown(kill_workers=not all(future.done() for future in self._futures))
 
     def _start(self) -> None:
         from loky import ProcessPoolExecutor

@@ -53,7 +53,7 @@ class Run:
         given = {"mask": request.inputs.mask, "marks": request.inputs.marks}
         self._companions = [Companions(role, p) for role, p in given.items() if p is not None]
         self.found = find_sources(inputs, self.output, request.inputs)
-        self.total = len(self.found.sources) + len(self.found.unreadable)
+        self.total = len(self.found)
         """The number of items, which grows as stacks are opened."""
         self.report: Path | None = None
         self._failed: list[str] = []
@@ -68,7 +68,7 @@ class Run:
             folder.inputs += [path for each in self._companions for path in each.paths()]
             for path, error in self.found.unreadable:
                 on_item(Item(Path(path), "failed", error=error))
-            plan = Plan(self.request, self.found.sources, self._companions, folder)
+            plan = Plan(self.request, self.found, self._companions, folder)
             pending: deque[Source] = deque()
             for source in self.found.sources:
                 if steps := plan.finished(source):

@@ -31,6 +31,9 @@ class Found:
     unreadable: list[tuple[str, str]]
     """Folders that could not be listed, and why."""
 
+    def __len__(self) -> int:
+        return len(self.sources) + len(self.unreadable)
+
 
 def find_sources(inputs: Sequence[PathName], output: Path, options: InputOptions) -> Found:
     """Named files are always taken; folders are walked. No file is taken twice."""

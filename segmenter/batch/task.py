@@ -88,6 +88,8 @@ def describe(error: Exception) -> str:
 
 def check_worker(task: Task) -> None:
     """Run before the tasks, for one error and one download rather than one for each image."""
+    import segmenter.pipeline  # noqa: F401 (a worker may lack its dependencies)
+
     if not task.staging.is_dir():
         raise SegmenterError("the workers must see the input and output folders at the same paths")
     if task.arguments["weights"] == "deep":

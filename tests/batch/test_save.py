@@ -41,6 +41,14 @@ def test_the_same_image_replaces_its_outputs_and_another_does_not(result, conten
     assert len(contents()) == 3
 
 
+def test_one_frame_does_not_replace_another(draw):
+    draw("clip.gif", frames=2)
+    first, second = (segmenter.segment("clip.gif", frame=n, weights="color") for n in range(2))
+    assert Path("out/image/clip.png") in segmenter.save(first, "out", "labelme")
+    with pytest.raises(SegmenterError, match="another image's outputs"):
+        segmenter.save(second, "out", "labelme")
+
+
 def test_arrays_gather_in_one_coco_file_beside_their_images(result, manifest):
     for name in ("b", "trip/a"):
         segmenter.save(result(f"{name}.png", as_array=True), "out", "coco", name=name)
