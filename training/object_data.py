@@ -66,13 +66,16 @@ class Example:
         slim = replace(graph, nodes=graph.nodes.astype(np.int16), cracks=None)
         return cls(resize(prepared.working.color, shape), Cues(slim, prepared.affinity), np.asarray(objects))
 
-    def task(self, rng):
-        """Hints, a window and the mask that they ask for: automatic, by a box or by strokes."""
+    def task(self, modes, rng):
+        """Hints, a window and the mask that they ask for: automatic, by a box or by strokes.
+
+        `modes` are the chances of those three.
+        """
         window = np.array([[0.0, 0], [1, 1]])
         if rng.random() < 0.7:
             window += [[0.25], [-0.25]] * rng.random((2, 2)) ** 2
         areas = np.bincount(self.objects.ravel())[1:]
-        mode = rng.choice(["automatic", "box", "strokes"], p=[0.35, 0.2, 0.45])
+        mode = rng.choice(["automatic", "box", "strokes"], p=modes)
         if mode == "automatic" or areas.max(initial=0) < 100:
             return Hints(NO_NODES, NO_NODES, None), window, self.objects > 0
         chosen = rng.choice(len(areas), 1 + (rng.random() < 0.1), p=areas / areas.sum()) + 1

@@ -17,17 +17,19 @@ DEEP_WIDTHS |= {"squeeze": 48, "read": 32, "extra": 32, "object": 1}
 BATCH = 8
 
 
-def random_task(example, rng):
-    hints, window, mask = example.task(rng)
+def random_task(examples, modes, rng):
+    example = examples[rng.integers(len(examples))]
+    hints, window, mask = example.task(modes, rng)
     lab, planes = network_inputs(example.color, example.cues, hints, window)
     target = resize(crop(mask[None].astype(np.float32), window), (SIDE // 2, SIDE // 2))
     tensors = recolor(torch.from_numpy(lab), rng), torch.from_numpy(planes), torch.from_numpy(target)
     return [tensor.flip(2) for tensor in tensors] if rng.random() < 0.5 else tensors
 
 
-def fit_objects(groups, shares, steps, rng):
-    """Each sample comes from one of the `groups` of examples, with the chances in `shares`."""
-    affinity = groups[0][0].cues.affinity
+def fit_objects(groups, steps, rng):
+    """`groups` are (share of the samples, examples, chances of each mode of `Example.task`)."""
+    shares = [group[0] for group in groups]
+    affinity = groups[0][1][0].cues.affinity
     deep = affinity.semantics is not None
     # The last cues describe the thing itself, and would let the network learn photos by heart.
     described = affinity.embedding.shape[1] + (affinity.semantics[:, 0].size if deep else 0)
@@ -35,7 +37,7 @@ def fit_objects(groups, shares, steps, rng):
 
     def loss_of_batch():
         chosen = [groups[index] for index in rng.choice(len(groups), BATCH, p=shares)]
-        tasks = [random_task(group[rng.integers(len(group))], rng) for group in chosen]
+        tasks = [random_task(examples, modes, rng) for _, examples, modes in chosen]
         lab, planes, target = map(torch.stack, zip(*tasks, strict=True))
         with torch.autocast("cpu", torch.bfloat16):
             planes = planes.to(torch.bfloat16, memory_format=torch.channels_last)

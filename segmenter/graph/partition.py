@@ -50,7 +50,8 @@ class Partitioner:
     def given(self, parts: np.ndarray) -> Cut:
         """A partition that was found without eigenvectors."""
         spectrum = Spectrum(np.empty(0), np.empty((len(parts), 0)), "direct")
-        return Cut(parts, spectrum, cut_values(self.weights, parts, self.degrees).ncut)
+        ncut = cut_values(self.weights, parts, self.degrees).ncut if len(parts) else 0.0
+        return Cut(parts, spectrum, ncut)
 
     def _mass(self, normalized: bool) -> np.ndarray:
         return self.degrees if normalized else np.ones_like(self.degrees)

@@ -82,7 +82,7 @@ def _stretch(
     if together:
         low[:], high[:] = low.min(), high.max()
     # Rounding in the resize must not be stretched into a picture.
-    flat = high - low <= 1e-5 * np.maximum(np.abs(low), np.abs(high))
+    flat = high - low <= 1e-5 * np.maximum(np.abs(low), np.abs(high)) + 1e-30
     high[flat] = np.inf
     for plane, start, end in zip(planes, low, high, strict=True):
         _stretch_plane(plane.reshape(-1), start, end - start)

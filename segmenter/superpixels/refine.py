@@ -11,9 +11,10 @@ from segmenter.image.picture import Picture
 from segmenter.image.working import WorkingImage
 from segmenter.jit import kernel
 
-_PASSES = 3
-_RADIUS = 3
-_NEARNESS = np.exp(-(np.mgrid[-3:4, -3:4] ** 2).sum(0) / (2 * 2.2**2)).astype(np.float32)
+_SPACINGS = (2, 2, 1)  # of each pass's 5x5 window: wide to straighten, then tight to finish
+_RADIUS = 2
+_NEARNESS = np.exp(-(np.mgrid[-2:3, -2:3] ** 2).sum(0) / 8).astype(np.float32)
+_SECOND_MOMENT = 1.6  # of that window, along one axis
 _COLOR_WEIGHT = 1.3  # above 1, so that a clear edge wins even at a sharp corner
 _DOUBT = 6.0  # squared contrast, in local variances, at which colour gets half its weight
 
@@ -25,8 +26,8 @@ _LEAD, _DOWN, _ACROSS, _TRUST, _OFFSET, _AXIS = range(6)
 def refine(labels: np.ndarray, image: WorkingImage) -> np.ndarray:
     """Smooth working-resolution labels (-1 is left out) in place. No segment vanishes."""
     flat, colors = labels.reshape(-1), image.planes.reshape(len(image.planes), -1)
-    for _ in range(_PASSES):
-        cells, rivals, rules = _boundary_rules(labels, image.planes, _NEARNESS)
+    for spacing in _SPACINGS:
+        cells, rivals, rules = _boundary_rules(labels, image.planes, spacing)
         along = rules[:, _OFFSET] + np.einsum("ij,ji->i", rules[:, _AXIS:], colors[:, cells])
         lost = rules[:, _LEAD] + rules[:, _TRUST] * along.clip(-1, 1) < 0
         lost &= _has_interior(flat, cells)
@@ -39,7 +40,7 @@ def enlarge(labels: np.ndarray, image: WorkingImage, picture: Picture) -> np.nda
     if labels.shape == picture.shape:
         return labels
     full = stretch(labels, picture)
-    cells, rivals, rules = _boundary_rules(labels, image.planes, _NEARNESS)
+    cells, rivals, rules = _boundary_rules(labels, image.planes, 1)
     # The rules were made for stretched values; restate them for the picture's own.
     rules[:, _AXIS:] /= image.high - image.low
     rules[:, _OFFSET] -= rules[:, _AXIS:] @ image.low
@@ -86,7 +87,7 @@ def _has_cells_besides(labels: np.ndarray, cells: np.ndarray, count: int) -> np.
 
 @kernel
 def _boundary_rules(
-    labels: np.ndarray, planes: np.ndarray, nearness: np.ndarray
+    labels: np.ndarray, planes: np.ndarray, spacing: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The boundary cells as flat indices, each one's rival segment, and its rule."""
     channels, height, width = planes.shape
@@ -117,13 +118,13 @@ def _boundary_rules(
         own, rival = labels[y, x], rivals[i]
         my_mass = their_mass = down = across = f(0)
         for dy in range(side):
-            row_start = min(max(y + dy - _RADIUS, 0), height - 1) * width
+            row_start = min(max(y + (dy - _RADIUS) * spacing, 0), height - 1) * width
             for dx in range(side):
-                tap, pixel = dy * side + dx, row_start + min(max(x + dx - _RADIUS, 0), width - 1)
+                tap, pixel = dy * side + dx, row_start + min(max(x + (dx - _RADIUS) * spacing, 0), width - 1)
                 window[tap] = pixel
                 label = flat_labels[np.uint64(pixel)]
-                mine[tap] = nearness[dy, dx] * f(label == own)
-                theirs[tap] = nearness[dy, dx] * f(label == rival)
+                mine[tap] = _NEARNESS[dy, dx] * f(label == own)
+                theirs[tap] = _NEARNESS[dy, dx] * f(label == rival)
                 my_mass += mine[tap]
                 their_mass += theirs[tap]
                 down += (mine[tap] - theirs[tap]) * f(dy - _RADIUS)
@@ -146,7 +147,7 @@ def _boundary_rules(
             rules[i, _AXIS + channel] /= contrast
         rules[i, _LEAD], rules[i, _OFFSET] = (my_mass - their_mass) / mass, offset / contrast
         # The slope of the lead: its first moment over the window's own second moment.
-        rules[i, _DOWN], rules[i, _ACROSS] = down / (2.8 * mass), across / (2.8 * mass)
+        rules[i, _DOWN], rules[i, _ACROSS] = down / (_SECOND_MOMENT * mass), across / (_SECOND_MOMENT * mass)
         rules[i, _TRUST] = _COLOR_WEIGHT * contrast / (contrast + _DOUBT * variance)
     return cells[:count], rivals[:count], rules
 

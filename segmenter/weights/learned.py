@@ -1,7 +1,7 @@
 """`learned`: weights from small models of where people draw boundaries.
 
 A network marks boundaries and embeds pixels; learnt merging turns these cues into a level u for
-each edge; and w = boundary length * exp(-u / temperature).
+each edge; and the weight is the boundary's length times a steeply falling function of u.
 """
 
 from dataclasses import dataclass
@@ -21,9 +21,10 @@ from segmenter.weights.network import shipped, unet, view_shape
 
 VIEW_PIXELS = 384 * 256
 TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
-TEMPERATURE = 0.06
-THRESHOLD = 2e-6
-_SURE = 0.9  # past this level all boundaries are equal, so large parts come before specks
+THRESHOLD = 5.5e-7
+# Steep up to the level at which a boundary counts, so that its strength decides. Flat beyond, so
+# that among sure boundaries size decides, and a small k gives main parts rather than specks.
+_LEVELS, _LOG_WEIGHTS = (0, 0.52, 1), (0, -13, -15.5)
 _SUPERPIXELS_PER_VIEW = 8000
 
 
@@ -91,7 +92,7 @@ class Evidence:
     def affinity(self, layers: Layers, threshold: float) -> Affinity:
         graph = self.graph
         levels = merge_levels(self.regions(), partial(share_apart, layers))
-        weights = graph.length * np.exp(-levels.clip(max=_SURE) / TEMPERATURE)
+        weights = graph.length * np.exp(np.interp(levels, _LEVELS, _LOG_WEIGHTS))
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
         threshold = min(threshold / self.unit, 0.3 * featureless)
