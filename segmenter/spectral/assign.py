@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from segmenter.errors import OptionError
 from segmenter.options import Assignment, Laplacian
 from segmenter.spectral.eigen import Spectrum
 from segmenter.spectral.isolation import isolated
@@ -21,13 +20,14 @@ def assign(
     laplacian: Laplacian,
     rule: Assignment,
 ) -> np.ndarray:
-    """Labels 0..k-1, each in use, numbered in the order of their first nodes."""
+    """Labels 0..k-1, each in use, numbered in the order of their first nodes.
+
+    The two-way rules apply to k = 2 only.
+    """
     if k == 1:
         return np.zeros(len(mass), np.intp)
-    if rule == "kmeans" or (rule == "auto" and k > 2):
+    if k > 2 or rule == "kmeans":
         labels = _by_kmeans(spectrum.vectors[:, :k], mass, laplacian)
-    elif k > 2:
-        raise OptionError(f"assign={rule!r} cuts in two, not in {k}; use k=2 or assign='kmeans'")
     else:
         labels = _in_two(spectrum.vectors[:, 1], weights, mass, rule)
     return in_order(labels)
@@ -42,7 +42,7 @@ def in_order(labels: np.ndarray) -> np.ndarray:
 
 def _by_kmeans(vectors: np.ndarray, mass: np.ndarray, laplacian: Laplacian) -> np.ndarray:
     rows = np.array(vectors, order="C")
-    start = pivoted_labels(rows * np.sqrt(mass)[:, None])
+    start = pivoted_labels(rows, mass)
     if laplacian == "symmetric":
         # Its vectors are M^1/2 v, whose rows point the same way. None is 0: v0 is constant.
         rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]

@@ -21,13 +21,19 @@ class Rows(NamedTuple):
     def __matmul__(self, block: np.ndarray) -> np.ndarray:
         return self.add_product(block, np.zeros((len(self.indptr) - 1, block.shape[1])))
 
-    def add_product(self, block: np.ndarray, out: np.ndarray, factor: float = 1.0) -> np.ndarray:
-        _add_product(*self.unsigned(), factor, np.ascontiguousarray(block), out)
+    def add_product(self, block: np.ndarray, out: np.ndarray) -> np.ndarray:
+        _add_product(*self.unsigned(), np.ascontiguousarray(block), out)
         return out
 
     def relax(self, pivots: np.ndarray, rhs: np.ndarray, out: np.ndarray, backward: bool) -> None:
         """Improve the solution `out` by one Gauss-Seidel sweep that divides by `pivots`."""
         _relax(*self.unsigned(), pivots, rhs, out, backward)
+
+    def restricted_residual(
+        self, prolong: "Rows", rhs: np.ndarray, solution: np.ndarray, out: np.ndarray
+    ) -> None:
+        """Add prolong.T @ (rhs - self @ solution) to `out`, without storing the residual."""
+        _restricted_residual(*self.unsigned(), *prolong.unsigned(), rhs, solution, out)
 
     def diagonal(self) -> np.ndarray:
         return self.data[self.indptr[:-1]]
@@ -52,15 +58,40 @@ def _add_product(
     indptr: np.ndarray,
     indices: np.ndarray,
     data: np.ndarray,
-    factor: float,
     block: np.ndarray,
     out: np.ndarray,
 ) -> None:
     for row in range(len(out)):
         for at in range(indptr[row], indptr[row + 1]):
-            entry, other = factor * data[at], indices[at]
+            entry, other = data[at], indices[at]
             for column in range(out.shape[1]):
                 out[row, column] += entry * block[other, column]
+
+
+@kernel
+def _restricted_residual(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    prolong_indptr: np.ndarray,
+    prolong_indices: np.ndarray,
+    prolong_data: np.ndarray,
+    rhs: np.ndarray,
+    solution: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    residual = np.empty(rhs.shape[1])
+    for row in range(len(rhs)):
+        for column in range(len(residual)):
+            residual[column] = rhs[row, column]
+        for at in range(indptr[row], indptr[row + 1]):
+            entry, other = data[at], indices[at]
+            for column in range(len(residual)):
+                residual[column] -= entry * solution[other, column]
+        for at in range(prolong_indptr[row], prolong_indptr[row + 1]):
+            share, coarse = prolong_data[at], prolong_indices[at]
+            for column in range(len(residual)):
+                out[coarse, column] += share * residual[column]
 
 
 @kernel

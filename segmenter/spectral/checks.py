@@ -43,7 +43,7 @@ def checked_similarity(similarity: Any) -> sparse.csr_array:
 
 def without_vanishing(weights: sparse.csr_array) -> sparse.csr_array:
     """Drop zeros, and weights too near zero to compute with, in place."""
-    weights.data[weights.data < VANISHING * min(1, weights.data.max(initial=0))] = 0
+    weights.data[weights.data < VANISHING * weights.data.max(initial=1e-10)] = 0
     weights.eliminate_zeros()
     return weights
 

@@ -14,7 +14,7 @@ from segmenter.spectral import choose, cuts
 from segmenter.spectral.assign import TWO_WAY_RULES, assign, in_order
 from segmenter.spectral.checks import checked_labels, checked_points, checked_similarity
 from segmenter.spectral.eigen import Eigenproblem, Spectrum
-from segmenter.spectral.points import Metric, distances, neighbor_graph, positions
+from segmenter.spectral.points import distances, neighbor_graph, positions
 from segmenter.spectral.polish import polish
 
 FAR = 5000  # neighbours this many rows apart, on average, no longer share the processor's cache
@@ -29,8 +29,8 @@ class ClusterOptions(Options):
 
 @dataclass(frozen=True)
 class PointOptions(Options):
-    metric: Metric = option("euclidean", "great-circle takes longitude and latitude in degrees.")
-    neighbors: int = option(15, "How many nearest points each is linked to.", least=1)
+    metric: Literal["euclidean", "great-circle"] = option("euclidean", "How distance is measured.")
+    neighbors: int = option(10, "How many nearest points each is linked to.", least=1)
     sigma: float | None = option(None, "The kernel's scale. Default: per point.", positive=True)
 
 
@@ -54,8 +54,8 @@ def cluster_graph(similarity: Any, k: int | None = None, **options: Any) -> Clus
     `solver`, `seed`, `choose`, `max_k` and `polish`.
     """
     cut, cluster = _options(k, options)
-    weights = checked_similarity(similarity)
-    return _cluster(weights, np.arange(weights.shape[0]), cut, cluster)
+    weights, node = _near_the_diagonal(checked_similarity(similarity))
+    return _cluster(weights, node, cut, cluster)
 
 
 def cluster_points(points: Any, k: int | None = None, **options: Any) -> Clustering:
@@ -66,13 +66,14 @@ def cluster_points(points: Any, k: int | None = None, **options: Any) -> Cluster
     """
     cut, cluster, near = _options(k, options, PointOptions)
     located = positions(checked_points(points), near.metric)
-    places, node = np.unique(located, axis=0, return_inverse=True)
+    places, place = np.unique(located, axis=0, return_inverse=True)
     weights = neighbor_graph(places, near.metric, near.neighbors, near.sigma)
-    copies = np.bincount(node.ravel())
+    copies = np.bincount(place)
     weights.data *= np.repeat(copies, np.diff(weights.indptr)) * copies[weights.indices]
+    weights, node = _near_the_diagonal(weights)
     return _cluster(
         weights,
-        node.ravel(),
+        node[place],
         cut,
         cluster,
         lambda some: distances(_apart(located[some]), near.metric),
@@ -102,7 +103,6 @@ def _cluster(
     nodes = weights.shape[0]
     if cut.k and cut.k > nodes:
         raise SegmenterError(f"k={cut.k} is too many; the largest possible k is {nodes}")
-    weights, node = _near_the_diagonal(weights, node)
     mass = _mass(weights, np.bincount(node).astype(float), cut)
     problem = Eigenproblem(weights, mass, cut.solver, cut.seed)
 
@@ -137,15 +137,17 @@ def _mass(weights: sparse.csr_array, copies: np.ndarray, cut: CutOptions) -> np.
     return np.where(degrees > 0, degrees, degrees.min(initial=1, where=degrees > 0))
 
 
-def _near_the_diagonal(
-    weights: sparse.csr_array, node: np.ndarray
-) -> tuple[sparse.csr_array, np.ndarray]:
-    """Renumber a large, scattered graph so that neighbours lie close together in memory."""
-    rows = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
-    if abs(rows - weights.indices).sum() <= FAR * weights.nnz:
+def _near_the_diagonal(weights: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+    """The graph with neighbours close together in memory, and each node's new number."""
+    node = np.arange(weights.shape[0], dtype=np.int32)
+    if abs(np.repeat(node, np.diff(weights.indptr)) - weights.indices).sum() <= FAR * weights.nnz:
         return weights, node
     order = reverse_cuthill_mckee(weights, symmetric_mode=True)
-    return weights[order][:, order], np.argsort(order)[node]
+    node[order] = node.copy()
+    weights = weights[order]
+    return sparse.csr_array(
+        (weights.data, node[weights.indices], weights.indptr), weights.shape
+    ), node
 
 
 def _apart(rows: np.ndarray) -> np.ndarray:

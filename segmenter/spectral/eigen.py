@@ -63,7 +63,7 @@ class Eigenproblem:
             return Spectrum(np.zeros(count), null, solver)
         if modes:
             values, vectors = lowest_eigenpairs(self._hierarchy(modes), wanted, self._seed)
-            vectors = vectors / np.sqrt(self._mass)[:, None]
+            vectors /= np.sqrt(self._mass)[:, None]
         elif len(null) <= MAX_DENSE_NODES:
             values, vectors = dense_eigenpairs(self._laplacian, self._mass, null)
         else:

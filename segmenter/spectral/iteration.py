@@ -65,8 +65,8 @@ def _converge(
                 largest=False,
             )
         # r . L^-1 r estimates an eigenvalue's error, of which the length of r says little.
-        residuals = finest.residuals(values[:wanted], vectors[:, :wanted])
-        errors = np.einsum("ij,ij->j", residuals, precondition(residuals))
+        residuals = finest.laplacian.add_product(vectors, np.multiply(vectors, -values, order="C"))
+        errors = np.einsum("ij,ij->j", residuals, precondition(residuals))[:wanted]
         del residuals  # LOBPCG's next round is the peak of memory
         if (errors <= _allowed(values[:wanted])).all():
             return values[:wanted], vectors[:, :wanted]

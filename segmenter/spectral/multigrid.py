@@ -11,6 +11,8 @@ from segmenter.spectral.dense import coarse_eigenpairs
 from segmenter.spectral.galerkin import coarsen
 
 LARGE = 10_000  # nodes from which work on coarse levels is cheap beside an iteration of LOBPCG
+MAX_STEPS = 5  # on each level of a large graph; then LOBPCG's faster convergence pays
+SETTLED = 0.01  # a step that changes the eigenvalues by a smaller share is the last
 MARGIN = 1.3  # how much too high an eigenvalue may come out, for each level of coarsening
 TRUSTED = 0.2  # share of a merged node's Rayleigh quotient below which merging loses no mode
 
@@ -21,13 +23,10 @@ class Level:
     mass: Rows | None
     """None for the identity."""
     prolong: Rows
-    restrict: Rows
+    aggregates: int
 
     def weigh(self, vectors: np.ndarray) -> np.ndarray:
         return vectors if self.mass is None else self.mass @ vectors
-
-    def residuals(self, values: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        return self.laplacian.add_product(vectors, self.weigh(vectors) * -values)
 
 
 class Hierarchy:
@@ -40,9 +39,9 @@ class Hierarchy:
 
     def __init__(self, laplacian: Rows, mass: np.ndarray, null: np.ndarray, modes: int) -> None:
         root = np.sqrt(mass)
-        self.null = moments = null * root[:, None]
+        self.null, moments = null * root[:, None], null * mass[:, None]
         self.levels: list[Level] = []
-        self.reach = np.inf
+        self.reach, self.large = np.inf, len(mass) > LARGE
         inertia = laplacian._replace(data=np.zeros_like(laplacian.data))
         inertia.data[inertia.indptr[:-1]] = mass
         while len(moments) > 4 * modes:
@@ -51,16 +50,14 @@ class Hierarchy:
             loosest = np.argpartition(quotients, modes)
             self.reach = min(self.reach, TRUSTED * quotients[loosest[modes]])
             prolong, restrict = transfers(laplacian, kept=loosest[:modes])
+            moments = restrict @ moments
             if self.levels:
-                level = Level(laplacian, inertia, prolong, restrict)
+                level = Level(laplacian, inertia, prolong, len(moments))
             else:
                 standard = laplacian.scaled_rows(1 / root).scaled_columns(1 / root)
-                level = Level(
-                    standard, None, prolong.scaled_rows(root), restrict.scaled_columns(root)
-                )
+                level = Level(standard, None, prolong.scaled_rows(root), len(moments))
             self.levels.append(level)
             laplacian, inertia = coarsen(laplacian, inertia, prolong, restrict)
-            moments = level.restrict @ moments
         self.values, self.vectors = coarse_eigenpairs(laplacian, inertia, moments)
 
     def start(
@@ -71,7 +68,6 @@ class Hierarchy:
         Coarsening reorders eigenvalues, so those that may yet drop among the `wanted` come along.
         """
         values, vectors = self.values, self.vectors
-        large = len(self.null) > LARGE
         for depth, level in reversed(list(enumerate(self.levels))):
             close = np.searchsorted(values, MARGIN ** (depth + 1) * values[wanted - 1])
             count = np.clip(close, wanted + 1, wanted + 4 + wanted // 4 + 8 * depth)
@@ -79,27 +75,43 @@ class Hierarchy:
             if not depth and self.values[wanted - 1] > self.reach:
                 # A mode that the start lacks would never be found, and noise holds every mode.
                 vectors += random.standard_normal(vectors.shape) / np.sqrt(len(vectors))
-            for _ in range(2 if large else 0 if depth else 1):
-                # A step of preconditioned inverse iteration, then Rayleigh-Ritz.
-                vectors -= self.cycle(level.residuals(values, vectors), shift, depth)
-                pencil = vectors.T @ (level.laplacian @ vectors), vectors.T @ level.weigh(vectors)
-                values, rotation = linalg.eigh(*pencil, check_finite=False)
-                vectors = vectors @ rotation
+            if self.large or not depth:
+                values, vectors = self._improve(values, vectors, wanted, shift, depth)
         return values, vectors
 
-    def cycle(self, rhs: np.ndarray, shift: float, depth: int = 0) -> np.ndarray:
+    def _improve(
+        self, values: np.ndarray, vectors: np.ndarray, wanted: int, shift: float, depth: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Steps of inverse iteration, each by one cycle and followed by Rayleigh-Ritz."""
+        level, spare = self.levels[depth], np.empty_like(vectors)
+        for _ in range(MAX_STEPS if self.large else 1):
+            np.multiply(level.weigh(vectors), values, out=spare)
+            self.cycle(spare, shift, depth, guess=vectors)
+            spare.fill(0)
+            stiffness = vectors.T @ level.laplacian.add_product(vectors, spare)
+            inertia = vectors.T @ level.weigh(vectors)
+            before, (values, rotation) = values, linalg.eigh(stiffness, inertia, check_finite=False)
+            vectors, spare = np.matmul(vectors, rotation, out=spare), vectors
+            if (abs(before - values) < SETTLED * (values + shift))[:wanted].all():
+                break
+        return values, vectors
+
+    def cycle(
+        self, rhs: np.ndarray, shift: float, depth: int = 0, guess: np.ndarray | None = None
+    ) -> np.ndarray:
         """Roughly solve L x = rhs for all columns at once, by a symmetric multigrid cycle.
 
-        Modes below `shift` are damped, or they would drown the others.
+        Modes below `shift` are damped, or they would drown the others. A `guess` is updated.
         """
         if depth == len(self.levels):
             return self.vectors @ (self.vectors.T @ rhs / (self.values + shift)[:, None])
         level = self.levels[depth]
         matrix, rhs = level.laplacian, np.ascontiguousarray(rhs)
         pivots = matrix.diagonal() + shift * (1 if level.mass is None else level.mass.diagonal())
-        solution = np.zeros(rhs.shape)
+        solution = np.zeros(rhs.shape) if guess is None else guess
         matrix.relax(pivots, rhs, solution, backward=False)
-        left = level.restrict @ matrix.add_product(solution, rhs.copy(), -1.0)
+        left = np.zeros((level.aggregates, rhs.shape[1]))
+        matrix.restricted_residual(level.prolong, rhs, solution, left)
         level.prolong.add_product(self.cycle(left, shift, depth + 1), solution)
         matrix.relax(pivots, rhs, solution, backward=True)
         return solution

@@ -11,6 +11,7 @@ from segmenter.spectral.checks import without_vanishing
 Metric = Literal["euclidean", "great-circle"]
 
 EARTH_RADIUS_KM = 6371.0088  # the mean radius
+FAINTEST = 1e-100  # a lone outlier stays tied to its neighbours, or it would be a cluster
 SCALE_RANK = 7  # Zelnik-Manor and Perona, "Self-tuning spectral clustering"
 
 
@@ -47,17 +48,27 @@ def neighbor_graph(
     unit = abs(places).max()  # so that squared distances neither overflow nor vanish
     straight, nearest = KDTree(places / unit).query(places / unit, range(2, neighbors + 2))
     apart = distances(straight * unit, metric)
-    if sigma is None:
-        # Among a handful of points, the seventh nearest would lie in another cluster.
-        scale = apart[:, min(SCALE_RANK, neighbors, 1 + count // 8) - 1]
-        root = np.sqrt(scale.clip(np.finfo(float).tiny))
-        apart /= root[:, None] * root[nearest]
-    else:
-        apart /= sigma
+    similarity = _gaussian(apart, sigma) if sigma else _self_tuned(apart, nearest)
     rows = np.arange(count).repeat(neighbors)
-    similarity = np.exp(-(apart.ravel() ** 2) / 2) * (rows != nearest.ravel())
+    similarity = similarity.ravel() * (rows != nearest.ravel())
     directed = sparse.csr_array((similarity, (rows, nearest.ravel())), shape=(count, count))
     weights = without_vanishing(directed.maximum(directed.T))
     if not weights.nnz:
         raise SegmenterError(f"sigma={sigma} is so small that no two points are similar")
     return weights
+
+
+def _gaussian(apart: np.ndarray, sigma: float | np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.exp(-((apart / sigma) ** 2) / 2)
+
+
+def _self_tuned(apart: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """The kernel with a sigma for each pair, from how far their own neighbours are."""
+    # Among a handful of points, the seventh nearest would lie in another cluster.
+    rank = min(SCALE_RANK, apart.shape[1], 1 + len(apart) // 8)
+    root = np.sqrt(apart[:, rank - 1].clip(np.finfo(float).tiny) / 2)
+    sigma = root[:, None] * root[nearest]
+    # Wide kernels are lower, or a thin bridge of noise would tie as firmly as a cluster's core.
+    height = np.minimum(1, np.median(sigma) / sigma) ** 2
+    return (_gaussian(apart, sigma) * height).clip(FAINTEST)
