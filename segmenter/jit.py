@@ -1,13 +1,22 @@
-"""The one way that per-pixel loops are compiled."""
+"""The one way that per-pixel loops are compiled: once per machine, whoever comes first."""
 
+import logging
+import os
+import tempfile
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from filelock import FileLock
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 
 # glibc hands freed memory straight back to the system until it has seen a block this large freed.
 # Without this, a tenth of a small photo's time goes on faulting the same pages in again.
@@ -16,4 +25,59 @@ np.empty(30 << 20, np.uint8)
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, keep the result on disk, and release the GIL while running."""
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+    dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS)
+    if not numba.config.DISABLE_JIT:
+        _keep_on_disk(dispatcher)
+        dispatcher.compile = partial(_compile_in_turn, dispatcher.compile, dispatcher.stats.cache_path)
+    return dispatcher
+
+
+def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that only kernels call. It is stored with them, and needs no Python wrapper."""
+    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def _keep_on_disk(dispatcher: Any) -> None:
+    """Beside the source or in the home folder; else in a private temporary folder; else nowhere."""
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        chosen = numba.config.CACHE_DIR
+        with suppress(RuntimeError, OSError, AttributeError):
+            numba.config.CACHE_DIR = _private_folder()
+            dispatcher.enable_caching()
+        numba.config.CACHE_DIR = chosen
+
+
+def _private_folder() -> str:
+    folder = Path(tempfile.gettempdir(), f"segmenter-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise PermissionError(folder)  # others could plant machine code there
+    return str(folder)
+
+
+def _compile_in_turn(compile: Callable[[Any], Any], folder: str | None, signature: Any) -> Any:
+    """Processes take turns, so that all but the first find the kernel on disk."""
+    if global_compiler_lock.is_locked():  # by this thread, which already has the turn
+        return compile(signature)
+    with global_compiler_lock, _turn(folder), event.install_listener("numba:compile", _Notice()):
+        return compile(signature)
+
+
+def _turn(folder: str | None) -> AbstractContextManager[Any]:
+    return FileLock(Path(folder, "kernels.lock"), poll_interval=0.005) if folder else nullcontext()
+
+
+class _Notice(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        _say_compiling()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@cache
+def _say_compiling() -> None:
+    logging.getLogger("segmenter").warning("compiling for this machine; later runs start at once")

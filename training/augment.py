@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 
-def random_grid(shape, crop, rng, zoom=(0.7, 1.4), turn=0.3):
+def random_grid(shape, crop, rng, zoom=(0.55, 1.25), turn=0.3):
     """Where a turned, scaled, perhaps mirrored crop samples an image, for `grid_sample`."""
     angle = rng.normal(0, turn) * (rng.random() < 0.5) + np.pi / 2 * rng.integers(4) * (rng.random() < 0.1)
     cos, sin = np.cos(angle), np.sin(angle)

@@ -15,8 +15,8 @@ from training.layers import TrainableLayers, fit, unet_widths
 
 WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 1, "embed": 12}
 WIDTHS |= {"squeeze": 96, "read": 96, "extra": 64}
-BATCH, POINTS = 6, 256
-CROP, DEEP_CROP = 224, 288
+BATCH, POINTS = 8, 192
+CROP, DEEP_CROP = 192, 288
 CELL = 2 << TOKEN_LEVEL
 
 

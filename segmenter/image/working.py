@@ -6,7 +6,7 @@ import numpy as np
 
 from segmenter.image.picture import Picture
 from segmenter.image.resample import fit_shape, to_planes
-from segmenter.jit import kernel
+from segmenter.jit import helper, kernel
 
 _MOST_HOT_PIXELS = 24  # fewer than the smallest object that can become a segment
 _LUMA = np.array([0.2125, 0.7154, 0.0721], np.float32)  # Rec. 709, as in scikit-image
@@ -152,7 +152,7 @@ def _rgb_to_lab(
         lightness[i], a[i], b[i] = f(1.16) * y - f(0.16), f(5) * (x - y), f(2) * (y - z)
 
 
-@kernel
+@helper
 def _linear(value: float) -> float:
     """sRGB to linear light. t^2.4 comes from square roots, which vectorise where pow does not."""
     f = np.float32
@@ -162,7 +162,7 @@ def _linear(value: float) -> float:
     return power if value > f(0.04045) else value * f(1 / 12.92)
 
 
-@kernel
+@helper
 def _lab_curve(value: float) -> float:
     """Lab's cube root, by one Halley step from a guess made of square roots."""
     f = np.float32

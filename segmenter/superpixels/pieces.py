@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from segmenter.jit import kernel
+from segmenter.jit import helper, kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ def _link_runs(starts: np.ndarray, label: np.ndarray, width: int) -> tuple[np.nd
     return parent, contacts[:found]
 
 
-@kernel
+@helper
 def unite(parent: np.ndarray, a: int, b: int) -> None:
     """Join two sets of a union-find forest whose roots are their sets' lowest members."""
     while parent[a] != a:
@@ -124,7 +124,7 @@ def unite(parent: np.ndarray, a: int, b: int) -> None:
     parent[max(a, b)] = min(a, b)
 
 
-@kernel
+@helper
 def number_sets(parent: np.ndarray) -> int:
     """Turn such a forest into set numbers in place, and return how many there are."""
     count = 0

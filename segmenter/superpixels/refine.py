@@ -9,7 +9,7 @@ import numpy as np
 
 from segmenter.image.picture import Picture
 from segmenter.image.working import WorkingImage
-from segmenter.jit import kernel
+from segmenter.jit import helper, kernel
 
 _SPACINGS = (2, 2, 1)  # of each pass's 5x5 window: wide to straighten, then tight to finish
 _RADIUS = 2
@@ -152,7 +152,7 @@ def _boundary_rules(
     return cells[:count], rivals[:count], rules
 
 
-@kernel
+@helper
 def _other(own: int, neighbour: int) -> int:
     return neighbour if neighbour != own else np.int32(-1)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from segmenter.jit import kernel
+from segmenter.jit import helper, kernel
 
 _TILE = 1024  # pixels at a time: four running sums and their input stay in the first cache
 
@@ -131,13 +131,13 @@ def _convolve(
                     target[i] = max(sums[j, i], np.float32(0))
 
 
-@kernel
+@helper
 def _nine(w: np.ndarray) -> tuple:
     """A tuple lives in registers; an array would be read again after every store."""
     return w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]
 
 
-@kernel
+@helper
 def _add_products(total: float, w: tuple, v: tuple) -> float:
     total = total + w[0] * v[0] + w[1] * v[1] + w[2] * v[2] + w[3] * v[3] + w[4] * v[4]
     return total + w[5] * v[5] + w[6] * v[6] + w[7] * v[7] + w[8] * v[8]
