@@ -16,7 +16,7 @@ from scipy import sparse
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.graph.partition import Cut, Partitioner
 from segmenter.graph.regions import RegionGraph, symmetric
-from segmenter.graph.similar import link_lookalikes
+from segmenter.graph.similar import CLASS_THRESHOLD, link_lookalikes
 from segmenter.image import Picture, read_image
 from segmenter.image.working import WorkingImage, working_image
 from segmenter.objects.finder import ObjectFinder, grow_strokes
@@ -113,7 +113,8 @@ class Prepared:
                 f"{len(self.graph)}, the number of superpixels"
             )
         connected = self.options.graph == "adjacent"
-        cut = self._partitioner.cut(settings, self.affinity.threshold, connected)
+        threshold = self.affinity.threshold if connected else CLASS_THRESHOLD
+        cut = self._partitioner.cut(settings, threshold, connected)
         return self._result(*number_segments(self._draw(cut.parts), pieces, connected), cut)
 
     @isolated()

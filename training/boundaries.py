@@ -13,46 +13,47 @@ from segmenter.weights.network import unet
 from training.augment import aligned_grid, random_grid, recolor, sample, thinned
 from training.layers import TrainableLayers, fit, unet_widths
 
-WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 1, "embed": 12}
-WIDTHS |= {"squeeze": 96, "read": 96, "extra": 64}
-BATCH, POINTS = 8, 192
-CROP, DEEP_CROP = 192, 288
+WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 2, "embed": 12}
+DEEP_WIDTHS = unet_widths((16, 24, 64, 96, 128), finest=8) | {"edge": 2, "embed": 16}
+DEEP_WIDTHS |= {"squeeze": 96, "read": 96, "extra": 96}
+BATCH, POINTS = 6, 224
+CROP, DEEP_CROP = 224, 288
 CELL = 2 << TOKEN_LEVEL
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
     planes: torch.Tensor
-    """(4, H, W): Lab, then the share of people who drew a boundary at each pixel."""
+    """(5, H, W): Lab, the share of people who drew a boundary there, and the countable things."""
     truths: np.ndarray
     tokens: torch.Tensor | None
 
+    @classmethod
+    def of(cls, item, tokens=None):
+        drawn = np.mean([find_boundaries(truth) for truth in item.truths], axis=0, keepdims=True)
+        things = (item.truths[:1] > 0) * item.has_things
+        planes = np.concatenate([item.working().color, drawn, things], dtype=np.float32)
+        if tokens is not None:
+            planes = resize(planes, (CELL * tokens.shape[2], CELL * tokens.shape[3]))
+            tokens = torch.from_numpy(token_planes(tokens)).half()
+        return cls(torch.from_numpy(planes).half(), item.truths, tokens)
 
-def example(item, tokens=None):
-    drawn = np.mean([find_boundaries(truth) for truth in item.truths], axis=0, dtype=np.float32)
-    planes = np.concatenate([item.working().color, drawn[None]])
-    if tokens is not None:
-        planes = resize(planes, (CELL * tokens.shape[2], CELL * tokens.shape[3]))
-        tokens = torch.from_numpy(token_planes(tokens)).half()
-    return Example(torch.from_numpy(planes).half(), item.truths, tokens)
-
-
-def random_crop(example, rng):
-    """Lab, boundaries, some embedding cells, how often people keep each two together, tokens."""
-    shape = example.planes.shape[1:]
-    if example.tokens is None:
-        grid, tokens = random_grid(shape, CROP, rng), torch.empty(0)
-    else:
-        grid = aligned_grid(shape, DEEP_CROP, CELL, rng)
-        tokens = sample(example.tokens, grid[:, CELL // 2 :: CELL, CELL // 2 :: CELL], "nearest")
-    planes = sample(example.planes, grid)
-    cells = torch.from_numpy(rng.choice((grid.shape[1] // 4) ** 2, POINTS, replace=False))
-    x, y = grid[0, 2::4, 2::4].reshape(-1, 2)[cells].numpy().T
-    height, width = example.truths.shape[1:]
-    labels = example.truths[:, _mirror(y, height), _mirror(x, width)]
-    together = (labels[:, :, None] == labels[:, None]).mean(0, dtype=np.float32)
-    drawn = functional.avg_pool2d(planes[3:], 2)
-    return recolor(planes[:3], rng), drawn, cells, torch.from_numpy(together), tokens
+    def random_crop(self, rng):
+        """Lab, target maps, some cells, how often people keep each two together, and tokens."""
+        shape = self.planes.shape[1:]
+        if self.tokens is None:
+            grid, tokens = random_grid(shape, CROP, rng), torch.empty(0)
+        else:
+            grid = aligned_grid(shape, DEEP_CROP, CELL, rng)
+            tokens = sample(self.tokens, grid[:, CELL // 2 :: CELL, CELL // 2 :: CELL], "nearest")
+        planes = sample(self.planes, grid)
+        cells = torch.from_numpy(rng.choice((grid.shape[1] // 4) ** 2, POINTS, replace=False))
+        x, y = grid[0, 2::4, 2::4].reshape(-1, 2)[cells].numpy().T
+        height, width = self.truths.shape[1:]
+        labels = self.truths[:, _mirror(y, height), _mirror(x, width)]
+        together = (labels[:, :, None] == labels[:, None]).mean(0, dtype=np.float32)
+        drawn = functional.avg_pool2d(planes[3:], 2)
+        return recolor(planes[:3], rng), drawn, cells, torch.from_numpy(together), tokens
 
 
 def _mirror(position, size):
@@ -67,7 +68,7 @@ def loss(layers, crops):
         edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(
-        edge.float() - 2, drawn, pos_weight=torch.tensor(3.0)
+        edge.float() - 2, drawn, torch.tensor([1, 0.5])[:, None, None] * 2, pos_weight=torch.tensor([3, 1.5])[:, None, None]
     )
     points = embedding.float().flatten(2).mT.take_along_dim(cells[..., None], 1)
     squares = points.square().sum(2)
@@ -83,7 +84,8 @@ def loss(layers, crops):
 
 def fit_network(layers, photos, drawings, steps, rate, rng):
     def loss_of_batch():
-        chosen = [*rng.choice(photos, BATCH - 1), rng.choice(drawings)]
-        return loss(layers, [random_crop(one, rng) for one in chosen])
+        chosen = [photos[index] for index in rng.integers(len(photos), size=BATCH - 1)]
+        chosen.append(drawings[rng.integers(len(drawings))])
+        return loss(layers, [one.random_crop(rng) for one in chosen])
 
     fit(layers, loss_of_batch, steps, rate)

@@ -8,6 +8,7 @@ from PIL import Image
 from scipy.ndimage import affine_transform
 
 from segmenter.image.picture import Picture
+from segmenter.image.resample import to_planes
 from segmenter.image.working import working_image
 from training.scenes import scene
 
@@ -18,6 +19,8 @@ class Labelled:
     """(H, W, 3) uint8."""
     truths: np.ndarray
     """(people, H, W) label images."""
+    has_things: bool = False
+    """Whether the labels above 0 are countable things, such as coins or nuclei."""
 
     def working(self):
         return working_image(Picture(self.image, self.image, is_rgb=True), np.inf)
@@ -51,7 +54,7 @@ def bsds(folder):
 
 def scenes(count, rng):
     made = (scene(rng) for _ in range(count))
-    return [Labelled(image, labels[None].astype(np.uint16)) for image, labels in made]
+    return [Labelled(image, labels[None].astype(np.uint16), things) for image, labels, things in made]
 
 
 def degraded(item, rng):
@@ -68,3 +71,15 @@ def degraded(item, rng):
 def variants(item, rng):
     """Four fixed views of a photo, for models whose inputs are too costly to make afresh."""
     return [item, item.mirrored(), item.zoomed(rng), degraded(item.mirrored().zoomed(rng), rng)]
+
+
+def without_copies(items, others):
+    """Drop the photos that are resized copies of others."""
+    likeness = _thumbnails(items) @ _thumbnails(others).T
+    return [item for item, best in zip(items, likeness.max(1), strict=True) if best < 0.95]
+
+
+def _thumbnails(items):
+    small = np.array([to_planes(item.image, (16, 16)).mean(0).ravel() for item in items])
+    small -= small.mean(1, keepdims=True)
+    return small / np.linalg.norm(small, axis=1, keepdims=True)

@@ -46,8 +46,8 @@ def collect(cases, judge, rng):
 
     def record(case, regions):
         if len(regions.pairs):
-            # A wrong merge costs about as much as the smaller region is large.
-            stake = np.sqrt(regions.region_sums[regions.pairs, 0].min(1))
+            # A wrong merge costs more the larger the smaller region is.
+            stake = regions.region_sums[regions.pairs, 0].min(1) ** 0.7
             chance = np.minimum(EDGES_PER_ROUND * stake / stake.sum(), 1)
             table = np.c_[stake / chance, case.share_apart(regions), regions.features().T]
             table[:, 0] /= max(1, len(table) / 300) ** 0.75
@@ -75,12 +75,12 @@ def _fit_rows(rows, steps):
 
     def loss_of_batch():
         batch = torch.randint(len(rows), (1024,))
-        noisy = features[batch] + 0.1 * torch.randn(1024, len(mean))
+        noisy = features[batch] + 0.15 * torch.randn(1024, len(mean))
         hidden = layers.mix("judge0", noisy[None, None].permute(0, 3, 1, 2)).relu()
         logit = layers.mix("judge2", layers.mix("judge1", hidden).relu()).flatten()
         return functional.binary_cross_entropy_with_logits(logit, target[batch], weight[batch])
 
-    fit(layers, loss_of_batch, steps, rate=5e-3, decay=0.2, reports=1)
+    fit(layers, loss_of_batch, steps, rate=5e-3, decay=0.3, reports=1)
     parameters = layers.export()
     parameters["judge0.weight"] = parameters["judge0.weight"][..., 0, 0] / spread
     parameters["judge0.bias"] -= parameters["judge0.weight"] @ mean

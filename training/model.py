@@ -27,7 +27,7 @@ class RegionModel:
 
     def look_at(self, item, count=GraphOptions.superpixels):
         working = item.working()
-        graph = RegionGraph.of(superpixels(working, count))
+        graph = RegionGraph.of(superpixels(working, int(count)))
         layers, pixels = Layers(self.parameters), self.weighting.VIEW_PIXELS
         return working, learned.Evidence.gather(layers, working, graph, pixels, self.tokens(item))
 

@@ -6,7 +6,6 @@ import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from segmenter import prepare
 from segmenter.image.resample import fit_shape, resize
 from segmenter.objects.cues import Cues
 from segmenter.objects.hints import Hints
@@ -58,13 +57,13 @@ class Example:
     """A label image of the size of `color`."""
 
     @classmethod
-    def of(cls, item, weights):
-        prepared = prepare(item.image, weights=weights)
+    def of(cls, item, model):
+        working, evidence = model.look_at(item)
+        graph, affinity = evidence.graph, model.affinity(evidence)
         shape = fit_shape(item.image.shape, _PIXELS)
         objects = Image.fromarray(item.truths[0]).resize(shape[::-1], Image.Resampling.NEAREST)
-        graph = prepared.graph
         slim = replace(graph, nodes=graph.nodes.astype(np.int16), cracks=None)
-        return cls(resize(prepared.working.color, shape), Cues(slim, prepared.affinity), np.asarray(objects))
+        return cls(resize(working.color, shape), Cues(slim, affinity), np.asarray(objects))
 
     def task(self, modes, rng):
         """Hints, a window and the mask that they ask for: automatic, by a box or by strokes.

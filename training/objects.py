@@ -8,12 +8,13 @@ from segmenter.image.resample import resize
 from segmenter.objects.prior import CUE_LEVEL, SIDE, crop, network_inputs
 from segmenter.weights.network import unet
 from training.augment import recolor, thinned
+from training.data import degraded, scenes
+from training.object_data import Example, pasted
 from training.layers import TrainableLayers, fit, unet_widths
 
-WIDTHS = unet_widths((8, 24, 48, 64, 96), finest=8)
-WIDTHS |= {"squeeze": 24, "read": 24, "extra": 24, "object": 1}
-DEEP_WIDTHS = unet_widths((8, 32, 48, 64, 96), finest=8)
-DEEP_WIDTHS |= {"squeeze": 48, "read": 32, "extra": 32, "object": 1}
+# New hints must be quick, so their network is the narrower.
+NARROW = unet_widths((8, 24, 48, 64, 96), finest=8) | {"squeeze": 24, "read": 24, "extra": 24}
+WIDE = unet_widths((8, 32, 64, 96, 96), finest=8) | {"squeeze": 48, "read": 32, "extra": 32}
 BATCH = 8
 
 
@@ -26,14 +27,33 @@ def random_task(examples, modes, rng):
     return [tensor.flip(2) for tensor in tensors] if rng.random() < 0.5 else tensors
 
 
-def fit_objects(groups, steps, rng):
+def fit_object_model(photos, model, hinted, effort, rng):
+    deep = "components" in model.parameters
+    collage_rng = np.random.default_rng([0, 3])  # the same for every model, to share the cache
+    collages = [pasted(photos, collage_rng) for _ in range(400 if deep else 900)]
+    views = photos + [photo.mirrored() for photo in photos]
+    if not deep:
+        views += [degraded(photo.zoomed(rng), rng) for photo in photos]
+    drawings = [one for one in scenes(120, np.random.default_rng([0, 4])) if one.has_things]
+    views, collages, drawings = (
+        [Example.of(item, model) for item in group] for group in (views, collages, drawings)
+    )
+    if hinted:
+        groups = [(0.6, views, [0, 0.35, 0.65]), (0.35, collages, [0, 0.3, 0.7]), (0.05, drawings, [0, 0.4, 0.6])]
+    else:
+        groups = [(0.85, views, [1, 0, 0]), (0.09, collages, [1, 0, 0]), (0.06, drawings, [1, 0, 0])]
+    widths = NARROW if hinted and not deep else WIDE
+    return fit_objects(groups, widths, int((3000 if deep else 8000) * effort), rng)
+
+
+def fit_objects(groups, widths, steps, rng):
     """`groups` are (share of the samples, examples, chances of each mode of `Example.task`)."""
     shares = [group[0] for group in groups]
     affinity = groups[0][1][0].cues.affinity
     deep = affinity.semantics is not None
     # The last cues describe the thing itself, and would let the network learn photos by heart.
     described = affinity.embedding.shape[1] + (affinity.semantics[:, 0].size if deep else 0)
-    layers = TrainableLayers(DEEP_WIDTHS if deep else WIDTHS)
+    layers = TrainableLayers(widths | {"object": 1})
 
     def loss_of_batch():
         chosen = [groups[index] for index in rng.choice(len(groups), BATCH, p=shares)]

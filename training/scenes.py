@@ -7,20 +7,26 @@ that distinct things on a plain ground are each a segment.
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
+from training.microscope import slide
+
 SIZE = (480, 320)
 
 
 def scene(rng):
-    """An RGB image and its label image."""
-    labels = rng.choice([_counters, _counters, _shapes, _shapes, _panels])(rng)
-    if rng.random() < 0.05:
-        labels[:] = 0
+    """An RGB image, its label image, and whether its labels are countable things on a ground."""
+    layout = rng.choice([_counters, _counters, _shapes, _shapes, _panels, slide, slide, slide])
+    if layout is slide:
+        colors, labels = slide(SIZE, _relief, rng)
+        image = Image.fromarray(colors.clip(0, 255).astype(np.uint8))
+        noise = rng.normal(0, rng.choice([1, 3, 8]), (*labels.shape, 1))
+        return (np.asarray(image) + noise).clip(0, 255).astype(np.uint8), labels, True
+    labels = layout(rng) * (rng.random() > 0.05)
     image = _paint(labels, rng)
     if rng.random() < 0.25:
         _write_on(image, rng)
     image = image.filter(ImageFilter.GaussianBlur(float(rng.choice([0, 0.5, 0.5, 1, 2]))))
     noise = rng.normal(0, rng.choice([0, 0, 2, 5, 12, 25]), (*labels.shape, rng.choice([1, 3])))
-    return (np.asarray(image) + noise).clip(0, 255).astype(np.uint8), labels
+    return (np.asarray(image) + noise).clip(0, 255).astype(np.uint8), labels, layout is not _panels
 
 
 def _canvas():

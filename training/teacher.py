@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from segmenter.graph.regions import symmetric
-from segmenter.image.resample import to_planes
 from segmenter.superpixels.refine import refine
 from training.data import Labelled
 
@@ -28,15 +27,3 @@ def _truths(item, teacher):
     graph, levels = evidence.graph, teacher.affinity(evidence).levels
     cuts = [refine(tree_cut(graph, levels, level)[graph.nodes], working) for level in LEVELS]
     return np.array(cuts, np.uint16)
-
-
-def without_copies(items, others):
-    """Drop the photos that are resized copies of others."""
-    likeness = _thumbnails(items) @ _thumbnails(others).T
-    return [item for item, best in zip(items, likeness.max(1), strict=True) if best < 0.95]
-
-
-def _thumbnails(items):
-    small = np.array([to_planes(item.image, (16, 16)).mean(0).ravel() for item in items])
-    small -= small.mean(1, keepdims=True)
-    return small / np.linalg.norm(small, axis=1, keepdims=True)

@@ -4,27 +4,44 @@ import numpy as np
 from scipy import sparse
 
 from segmenter.graph.regions import RegionGraph, symmetric
+from segmenter.graph.spread import spreader
+from segmenter.image.resample import resize
 from segmenter.weights.affinity import Affinity
 
-_STRENGTH = 300.0
-_SIGMA = 0.5
-_REACH = 4
+CLASS_THRESHOLD = 0.004
+"""At the default detail, each eigenvalue of the linked graph below this stands for one class."""
+_SIGMA = 0.2  # as a share of the looks' spread
+_LEAST_SIGMA = 0.01
+_THINGS = 1.0
+_SMOOTH = 0.02
+_MOST_STEPS = 11
 
 
 def link_lookalikes(graph: RegionGraph, affinity: Affinity) -> sparse.csr_array:
-    """A sparse stand-in for a Gaussian kernel between all pairs of looks.
+    """A sparse stand-in for a kernel between all looks.
 
-    Along each axis of the looks, each node is linked to those 1, 4, 16... places further on.
+    Along each axis of the looks, each node is linked to those 1, 2, 4... places further on. The
+    kernel has a heavy tail, so that a few odd nodes do not become a class before large ones do.
     """
-    looks, count = affinity.looks[:, :3], len(graph)
+    count = len(graph)
     if count < 2:
         return sparse.csr_array((count, count))
+    looks = _looks(graph, affinity)
     spreads = looks.std(0)
-    orders = np.argsort(looks[:, spreads >= 0.1 * spreads.max()], axis=0, kind="stable").T
-    steps = _REACH ** np.arange(np.log(count) / np.log(_REACH)).astype(int)
+    axes = [axis for axis in np.argsort(-spreads)[:3] if spreads[axis] >= 0.2 * spreads.max()]
+    orders = np.argsort(looks[:, axes], axis=0, kind="stable").T.astype(np.int32)
+    steps = np.unique(np.geomspace(1, count // 2, _MOST_STEPS).round().astype(int))
     pairs = np.concatenate([np.c_[order[:-s], order[s:]] for order in orders for s in steps])
-    sigma = max(_SIGMA * np.linalg.norm(spreads), 0.02)
-    gaps = affinity.looks[pairs[:, 0]] - affinity.looks[pairs[:, 1]]
-    kernel = np.exp(-np.square(gaps).sum(1) / (2 * sigma**2))
-    each = _STRENGTH * affinity.threshold * 4 * graph.area.sum() / (2 * len(pairs))
-    return symmetric(pairs[kernel > 1e-6], each * kernel[kernel > 1e-6], count)
+    sigma = max(_SIGMA * float(np.linalg.norm(spreads)), _LEAST_SIGMA)
+    squared = sum(np.square(axis[pairs[:, 0]] - axis[pairs[:, 1]]) for axis in looks.T)
+    # In all, links weigh as much as the pixel pairs of the image would if it were flat.
+    weights = 2 * graph.area.sum() / len(pairs) / (1 + squared / sigma**2)
+    return symmetric(pairs, weights, count)
+
+
+def _looks(graph: RegionGraph, affinity: Affinity) -> np.ndarray:
+    """Colour, evened out within objects, and how much each node is a countable thing."""
+    if affinity.things is None:
+        return affinity.looks
+    colors = spreader(graph, affinity.levels, 0.15, _SMOOTH * graph.area)(affinity.looks)
+    return np.c_[colors, _THINGS * graph.means(resize(affinity.things, graph.nodes.shape))]

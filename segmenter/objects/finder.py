@@ -33,7 +33,7 @@ class ObjectFinder:
         if self.affinity.embedding is None:
             prior = contrast_prior(self.cues, hints)
         else:
-            layers = shipped(f"{self.weighting}_object")
+            layers = shipped(f"{self.weighting}_{'hints' if hints.given else 'object'}")
             prior = learned_prior(layers, self.image.color, self.cues, hints)
         is_object = self._spread(self._obeying(prior, hints)[:, None])[:, 0] > 0.5
         return self._obeying(is_object, hints)

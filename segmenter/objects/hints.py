@@ -100,6 +100,10 @@ class Hints:
         return cls(strokes.nodes(OBJECT), strokes.nodes(BACKGROUND), corners)
 
     @property
+    def given(self) -> bool:
+        return self.box is not None or len(self.object_nodes) > 0
+
+    @property
     def window(self) -> np.ndarray:
         """The part of the image worth looking at: the box and a margin of background."""
         if self.box is None:

@@ -43,14 +43,16 @@ class Pieces:
         the largest is kept.
         """
         owner = np.where(keep | (self.label < 0), np.arange(len(keep)), -1)
-        contacts, looks = self.contacts, np.ascontiguousarray(looks, np.float32)
-        while (owner < 0).any():
-            contacts = contacts[(owner[contacts[:, 0]] < 0) | (owner[contacts[:, 1]] < 0)]
-            if not _join_neighbours(owner, contacts, looks, self.area):
-                smaller = contacts[np.arange(len(contacts)), self._smaller(contacts)]
-                largest = np.setdiff1d(np.flatnonzero(owner < 0), smaller)
-                owner[largest] = largest
-        return owner
+        looks = np.ascontiguousarray(looks, np.float32)
+        contacts = self.contacts.copy()
+        while True:
+            contacts = contacts[: _join_neighbours(owner, contacts, looks, self.area)]
+            if (owner >= 0).all():
+                return owner
+            rank = self.area[contacts] * len(owner) + contacts
+            smaller = contacts[np.arange(len(contacts)), rank.argmin(1)]
+            largest = np.setdiff1d(np.flatnonzero(owner < 0), smaller)
+            owner[largest] = largest
 
     def largest(self) -> np.ndarray:
         """Whether each piece is the largest of its label."""
@@ -58,9 +60,6 @@ class Pieces:
         is_largest = np.zeros(len(order), bool)
         is_largest[order[np.diff(self.label[order], prepend=-2) != 0]] = True
         return is_largest
-
-    def _smaller(self, contacts: np.ndarray) -> np.ndarray:
-        return (self.area[contacts] * len(self.area) + contacts).argmin(1)
 
 
 @kernel
@@ -149,25 +148,34 @@ def _paint(starts: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
 def _join_neighbours(
     owner: np.ndarray, contacts: np.ndarray, looks: np.ndarray, area: np.ndarray
 ) -> int:
-    """Give each ownerless piece its best neighbour's owner. Returns how many got one."""
+    """Give ownerless pieces their best neighbours' owners, ring by ring, as far as owners reach.
+
+    Moves the contacts between pieces that stay ownerless to the front, and returns their number.
+    """
     best_cost, best = np.empty(len(owner)), np.empty(len(owner), np.int64)
     for piece in range(len(owner)):
         best[piece] = -1
-    for i in range(len(contacts)):
-        piece, other = contacts[i, 0], contacts[i, 1]
-        if owner[piece] >= 0:
-            piece, other = other, piece
-        if owner[piece] >= 0 or owner[other] < 0:
-            continue
-        cost = 1e-9 / area[owner[other]]
-        for channel in range(looks.shape[1]):
-            gap = looks[piece, channel] - looks[owner[other], channel]
-            cost += gap * gap
-        if best[piece] < 0 or cost < best_cost[piece]:
-            best_cost[piece], best[piece] = cost, owner[other]
-    joined = 0
-    for piece in range(len(owner)):
-        if best[piece] >= 0:
-            owner[piece] = best[piece]
-            joined += 1
-    return joined
+    count, joined = len(contacts), True
+    while joined:
+        waiting = 0
+        for i in range(count):
+            piece, other = np.uint32(contacts[i, 0]), np.uint32(contacts[i, 1])
+            if owner[piece] >= 0:
+                piece, other = other, piece
+            if owner[piece] >= 0:
+                continue
+            if owner[other] < 0:
+                contacts[waiting, 0], contacts[waiting, 1] = piece, other
+                waiting += 1
+                continue
+            cost = 1e-9 / area[owner[other]]
+            for channel in range(looks.shape[1]):
+                gap = looks[piece, channel] - looks[owner[other], channel]
+                cost += gap * gap
+            if best[piece] < 0 or cost < best_cost[piece]:
+                best_cost[piece], best[piece] = cost, owner[other]
+        count, joined = waiting, False
+        for piece in range(len(owner)):
+            if owner[piece] < 0 <= best[piece]:
+                owner[piece], joined = best[piece], True
+    return count

@@ -13,8 +13,7 @@ from segmenter.jit import helper, kernel
 
 _SPACINGS = (2, 2, 1)  # of each pass's 5x5 window: wide to straighten, then tight to finish
 _RADIUS = 2
-_NEARNESS = np.exp(-(np.mgrid[-2:3, -2:3] ** 2).sum(0) / 8).astype(np.float32)
-_SECOND_MOMENT = 1.6  # of that window, along one axis
+_SECOND_MOMENT = 1.35  # of that window, along one axis
 _COLOR_WEIGHT = 1.3  # above 1, so that a clear edge wins even at a sharp corner
 _DOUBT = 6.0  # squared contrast, in local variances, at which colour gets half its weight
 
@@ -25,13 +24,12 @@ _LEAD, _DOWN, _ACROSS, _TRUST, _OFFSET, _AXIS = range(6)
 
 def refine(labels: np.ndarray, image: WorkingImage) -> np.ndarray:
     """Smooth working-resolution labels (-1 is left out) in place. No segment vanishes."""
-    flat, colors = labels.reshape(-1), image.planes.reshape(len(image.planes), -1)
+    colors = image.planes.reshape(len(image.planes), -1)
     for spacing in _SPACINGS:
-        cells, rivals, rules = _boundary_rules(labels, image.planes, spacing)
-        along = rules[:, _OFFSET] + np.einsum("ij,ji->i", rules[:, _AXIS:], colors[:, cells])
-        lost = rules[:, _LEAD] + rules[:, _TRUST] * along.clip(-1, 1) < 0
-        lost &= _has_interior(flat, cells)
-        flat[cells[lost]] = rivals[lost]
+        cells, rivals, rules = _rules_for(labels, image, spacing)
+        along = rules[_OFFSET] + (rules[_AXIS:] * colors.take(cells, axis=1)).sum(0)
+        lost = rules[_LEAD] + rules[_TRUST] * along.clip(-1, 1) < 0
+        labels.put(cells[lost], rivals[lost])
     return labels
 
 
@@ -40,15 +38,14 @@ def enlarge(labels: np.ndarray, image: WorkingImage, picture: Picture) -> np.nda
     if labels.shape == picture.shape:
         return labels
     full = stretch(labels, picture)
-    cells, rivals, rules = _boundary_rules(labels, image.planes, 1)
+    cells, rivals, rules = _rules_for(labels, image, spacing=1)
     # The rules were made for stretched values; restate them for the picture's own.
-    rules[:, _AXIS:] /= image.high - image.low
-    rules[:, _OFFSET] -= rules[:, _AXIS:] @ image.low
-    free = _has_interior(labels.ravel(), cells)
+    rules[_AXIS:] /= (image.high - image.low)[:, None]
+    rules[_OFFSET] -= image.low @ rules[_AXIS:]
     blur = min(round(len(full) / len(labels) / 4), 3)  # against sensor noise
     values = picture.values.view()
     values.flags.writeable = False
-    _redraw(full, values, *labels.shape, cells[free], rivals[free], rules[free], blur)
+    _redraw(full, values, *labels.shape, cells, rivals, rules.T.copy(), blur)
     return full
 
 
@@ -64,35 +61,20 @@ def stretch(labels: np.ndarray, picture: Picture) -> np.ndarray:
     return full
 
 
-def _has_interior(labels: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Whether each boundary cell's segment has other cells too, and so can afford to lose it."""
-    return _has_cells_besides(labels, cells, labels.max() + 1)
-
-
-@kernel
-def _has_cells_besides(labels: np.ndarray, cells: np.ndarray, count: int) -> np.ndarray:
-    inner = np.zeros(count + 1, np.bool_)
-    start = 0
-    for i in range(len(cells) + 1):
-        end = cells[i] if i < len(cells) else len(labels)
-        # Cells between two boundary cells mostly share one label, so the first speaks for them.
-        if end > start:
-            inner[labels[start] + 1] = inner[labels[end - 1] + 1] = True
-        start = end + 1
-    answer = np.empty(len(cells), np.bool_)
-    for i in range(len(cells)):
-        answer[i] = inner[labels[cells[i]] + 1]
-    return answer
-
-
-@kernel
-def _boundary_rules(
-    labels: np.ndarray, planes: np.ndarray, spacing: int
+def _rules_for(
+    labels: np.ndarray, image: WorkingImage, spacing: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The boundary cells as flat indices, each one's rival segment, and its rule."""
-    channels, height, width = planes.shape
+    """The boundary cells as flat indices, each one's rival segment, and (columns, cells) rules."""
+    cells, rivals = _boundary_cells(labels, int(labels.max()) + 1)
+    return cells, rivals, _rules(labels, image.planes, cells, rivals, spacing)
+
+
+@kernel
+def _boundary_cells(labels: np.ndarray, segments: int) -> tuple[np.ndarray, np.ndarray]:
+    """Leaves out segments with no other cells, which cannot afford to lose any."""
+    height, width = labels.shape
     cells, rivals = np.empty(labels.size, np.int64), np.empty(labels.size, np.int32)
-    rival_of = np.empty(width, np.int32)
+    rival_of, has_interior = np.empty(width, np.int32), np.zeros(segments + 1, np.bool_)
     count = 0
     for y in range(height):
         row, above, below = labels[y], labels[max(y - 1, 0)], labels[min(y + 1, height - 1)]
@@ -103,53 +85,78 @@ def _boundary_rules(
         for x in range(width - 1):
             rival_of[x + 1] = max(rival_of[x + 1], _other(row[x + 1], row[x]))
         for x in range(width):
-            if rival_of[x] >= 0 and row[x] >= 0:
+            if rival_of[x] < 0:
+                has_interior[np.uint32(row[x] + 1)] = True
+            elif row[x] >= 0:
                 cells[count], rivals[count] = y * width + x, rival_of[x]
                 count += 1
-
-    rules = np.zeros((count, _AXIS + channels), np.float32)
-    side = 2 * _RADIUS + 1
-    mine, theirs = np.empty(side * side, np.float32), np.empty(side * side, np.float32)
-    window = np.empty(side * side, np.uint64)
-    flat_labels, flat_planes = labels.reshape(-1), planes.reshape(channels, -1)
-    f = np.float32
+    flat, kept = labels.reshape(-1), 0
     for i in range(count):
-        y, x = divmod(cells[i], width)
-        own, rival = labels[y, x], rivals[i]
-        my_mass = their_mass = down = across = f(0)
-        for dy in range(side):
-            row_start = min(max(y + (dy - _RADIUS) * spacing, 0), height - 1) * width
-            for dx in range(side):
-                tap, pixel = dy * side + dx, row_start + min(max(x + (dx - _RADIUS) * spacing, 0), width - 1)
-                window[tap] = pixel
-                label = flat_labels[np.uint64(pixel)]
-                mine[tap] = _NEARNESS[dy, dx] * f(label == own)
-                theirs[tap] = _NEARNESS[dy, dx] * f(label == rival)
-                my_mass += mine[tap]
-                their_mass += theirs[tap]
-                down += (mine[tap] - theirs[tap]) * f(dy - _RADIUS)
-                across += (mine[tap] - theirs[tap]) * f(dx - _RADIUS)
-        mass = my_mass + their_mass
-        contrast, variance, offset = f(1e-12), f(1e-5), f(0)
+        cells[kept], rivals[kept] = cells[i], rivals[i]
+        kept += has_interior[flat[cells[i]] + 1]
+    return cells[:kept], rivals[:kept]
+
+
+@kernel
+def _rules(
+    labels: np.ndarray, planes: np.ndarray, cells: np.ndarray, rivals: np.ndarray, spacing: int
+) -> np.ndarray:
+    """Works through the window tap by tap for all cells at once, so that the sums vectorise."""
+    channels, height, width = planes.shape
+    flat_labels, flat_planes = labels.reshape(-1), planes.reshape(channels, -1)
+    count, f = len(cells), np.float32
+    rules = np.zeros((_AXIS + channels, count), np.float32)
+    mass, squares = np.zeros((2, count), np.float32), np.zeros(count, np.float32)
+    sums = np.zeros((2, channels, count), np.float32)
+    place, share = np.empty((4, count), np.int32), np.empty((3, count), np.float32)
+    pixel = np.empty(count, np.uint32)
+    ys, xs, own, seen, mine, theirs, value = place[0], place[1], place[2], place[3], share[0], share[1], share[2]
+    for i in range(count):
+        ys[i], xs[i], own[i] = cells[i] // width, cells[i] % width, flat_labels[cells[i]]
+    for dy in range(-_RADIUS, _RADIUS + 1):
+        for dx in range(-_RADIUS, _RADIUS + 1):
+            if abs(dy) == abs(dx) == _RADIUS:
+                continue
+            nearness = f(1 - (dy * dy + dx * dx) / 10)
+            for i in range(count):
+                y = min(max(ys[i] + dy * spacing, 0), height - 1)
+                pixel[i] = y * width + min(max(xs[i] + dx * spacing, 0), width - 1)
+            for i in range(count):
+                seen[i] = flat_labels[pixel[i]]
+            for i in range(count):
+                mine[i], theirs[i] = nearness * f(seen[i] == own[i]), nearness * f(seen[i] == rivals[i])
+            for i in range(count):
+                mass[0, i] += mine[i]
+                mass[1, i] += theirs[i]
+                rules[_DOWN, i] += (mine[i] - theirs[i]) * f(dy)
+                rules[_ACROSS, i] += (mine[i] - theirs[i]) * f(dx)
+            for channel in range(channels):
+                for i in range(count):
+                    value[i] = flat_planes[channel, pixel[i]]
+                for i in range(count):
+                    sums[0, channel, i] += mine[i] * value[i]
+                    sums[1, channel, i] += theirs[i] * value[i]
+                    squares[i] += (mine[i] + theirs[i]) * value[i] * value[i]
+    for i in range(count):
+        total, contrast, spread = mass[0, i] + mass[1, i], f(1e-12), squares[i]
+        if mass[1, i] == 0:  # a wide window can miss a thin rival, which then takes nothing
+            rules[_LEAD, i] = 1
+            continue
         for channel in range(channels):
-            my_sum = their_sum = squares = f(0)
-            for tap in range(side * side):
-                value = flat_planes[channel, window[tap]]
-                my_sum += mine[tap] * value
-                their_sum += theirs[tap] * value
-                squares += (mine[tap] + theirs[tap]) * value * value
-            my_mean, their_mean = my_sum / my_mass, their_sum / their_mass
-            variance += max(squares - my_sum * my_mean - their_sum * their_mean, f(0)) / mass
+            my_mean, their_mean = sums[0, channel, i] / mass[0, i], sums[1, channel, i] / mass[1, i]
+            spread -= sums[0, channel, i] * my_mean + sums[1, channel, i] * their_mean
             contrast += (my_mean - their_mean) * (my_mean - their_mean)
-            offset -= (my_mean - their_mean) * (my_mean + their_mean)
-            rules[i, _AXIS + channel] = f(2) * (my_mean - their_mean)
-        for channel in range(channels):
-            rules[i, _AXIS + channel] /= contrast
-        rules[i, _LEAD], rules[i, _OFFSET] = (my_mass - their_mass) / mass, offset / contrast
-        # The slope of the lead: its first moment over the window's own second moment.
-        rules[i, _DOWN], rules[i, _ACROSS] = down / (_SECOND_MOMENT * mass), across / (_SECOND_MOMENT * mass)
-        rules[i, _TRUST] = _COLOR_WEIGHT * contrast / (contrast + _DOUBT * variance)
-    return cells[:count], rivals[:count], rules
+            rules[_OFFSET, i] -= (my_mean - their_mean) * (my_mean + their_mean)
+            rules[_AXIS + channel, i] = f(2) * (my_mean - their_mean)
+        for column in range(_OFFSET, len(rules)):
+            rules[column, i] /= contrast
+        variance = max(spread, f(0)) / total + f(1e-5)
+        rules[_TRUST, i] = _COLOR_WEIGHT * contrast / (contrast + _DOUBT * variance)
+        rules[_LEAD, i] = (mass[0, i] - mass[1, i]) / total
+        # The slope of the lead is its first moment over the window's own second moment.
+        rules[_DOWN, i] /= _SECOND_MOMENT * total
+        rules[_ACROSS, i] /= _SECOND_MOMENT * total
+    return rules
 
 
 @helper

@@ -15,6 +15,7 @@ from segmenter.image.resample import resize
 from segmenter.image.working import WorkingImage
 from segmenter.options import GraphOptions
 from segmenter.weights.affinity import Affinity
+from segmenter.weights.histograms import histograms
 from segmenter.weights.layers import Layers, sigmoid
 from segmenter.weights.merging import Regions, merge_levels, share_apart
 from segmenter.weights.network import shipped, unet, view_shape
@@ -48,7 +49,9 @@ class Evidence:
     """The side of one of the network's pixels, in working pixels."""
     boundary: np.ndarray
     """At each crack, the chance of a boundary."""
+    things: np.ndarray
     color: np.ndarray
+    histograms: list[np.ndarray]
     embedding: np.ndarray
     semantics: np.ndarray | None
 
@@ -69,12 +72,14 @@ class Evidence:
             extras[TOKEN_LEVEL] = layers.frame(resize(token_planes(tokens), cells))
             semantics = np.stack([graph.at_centres(layer) for layer in tokens])
         decoded = unet(layers, lab, extras)
-        boundary = sigmoid(layers.unframe(layers.mix("edge", decoded[0])) - 2)
+        maps = sigmoid(layers.unframe(layers.mix("edge", decoded[0])) - 2)
         return cls(
             graph,
             (graph.nodes.size / pixels) ** 0.5,
-            resize(boundary, image.shape).take(graph.cracks[:, 0]),
+            resize(maps[:1], image.shape).take(graph.cracks[:, 0]),
+            maps[1:],
             graph.means(image.color),
+            histograms(lab, graph),
             graph.at_centres(layers.unframe(layers.mix("embed", decoded[1]))),
             semantics,
         )
@@ -86,7 +91,8 @@ class Evidence:
         cues = [graph.along_edges(self.boundary**power) / graph.length for power in (1, 2, 0.5)]
         cues += [np.sqrt(graph.squared_gaps(trait)) for trait in (color, *described)]
         place = graph.centre / self.unit / 100
-        traits = [color[:, :1], color[:, 1:] * 3, *described, place[:, :1], place[:, 1:]]
+        traits = [color[:, :1], color[:, 1:] * 3, *described, *self.histograms]
+        traits += [place[:, :1], place[:, 1:]]
         return Regions.of(graph, self.unit, cues, traits)
 
     def affinity(self, layers: Layers, threshold: float) -> Affinity:
@@ -96,7 +102,7 @@ class Evidence:
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
         threshold = min(threshold / self.unit, 0.3 * featureless)
-        return Affinity(weights, levels, self.color, threshold, self.embedding, self.semantics)
+        return Affinity(weights, levels, self.color, threshold, self.embedding, self.semantics, self.things)
 
 
 def token_planes(tokens: np.ndarray) -> np.ndarray:
