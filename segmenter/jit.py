@@ -13,10 +13,14 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_FAST_MATH = {"reassoc", "contract", "nsz"}
+_njit: Any = partial(numba.njit, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+_config: Any = numba.config  # its settings are made at run time
 
 # glibc hands freed memory straight back to the system until it has seen a block this large freed.
 # Without this, a tenth of a small photo's time goes on faulting the same pages in again.
@@ -25,28 +29,39 @@ np.empty(30 << 20, np.uint8)
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, keep the result on disk, and release the GIL while running."""
-    dispatcher = numba.njit(function, no_cfunc_wrapper=True, **_OPTIONS)
-    if not numba.config.DISABLE_JIT:
+    dispatcher = _njit(function, no_cfunc_wrapper=True)
+    if not _config.DISABLE_JIT:
         _keep_on_disk(dispatcher)
-        dispatcher.compile = partial(_compile_in_turn, dispatcher.compile, dispatcher.stats.cache_path)
+        dispatcher.compile = partial(
+            _compile_in_turn, dispatcher.compile, dispatcher.stats.cache_path
+        )
     return dispatcher
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """A function that only kernels call. It is stored with them, and needs no Python wrapper."""
-    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    return _njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+class _QuickCache(FunctionCache):
+    """Machine code needs only numba's runtime. Its own cache also loads the whole compiler."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def _keep_on_disk(dispatcher: Any) -> None:
     """Beside the source or in the home folder; else in a private temporary folder; else nowhere."""
     try:
-        dispatcher.enable_caching()
+        dispatcher._cache = _QuickCache(dispatcher.py_func)
     except RuntimeError:
-        chosen = numba.config.CACHE_DIR
+        chosen = _config.CACHE_DIR
         with suppress(RuntimeError, OSError, AttributeError):
-            numba.config.CACHE_DIR = _private_folder()
-            dispatcher.enable_caching()
-        numba.config.CACHE_DIR = chosen
+            _config.CACHE_DIR = _private_folder()
+            dispatcher._cache = _QuickCache(dispatcher.py_func)
+        _config.CACHE_DIR = chosen
 
 
 def _private_folder() -> str:

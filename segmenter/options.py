@@ -117,7 +117,9 @@ def _unmet(value: Any, kind: Any, limits: Mapping[str, Any]) -> str | None:
         return None if known else "one of " + ", ".join(get_args(kind))
     if limits["least"] is not None:
         whole = isinstance(value, Integral) and not isinstance(value, bool)
-        return None if whole and value >= limits["least"] else f"a whole number >= {limits['least']}"
+        return (
+            None if whole and value >= limits["least"] else f"a whole number >= {limits['least']}"
+        )
     if limits["positive"]:
         return None if isinstance(value, Real) and 0 < float(value) < math.inf else "a number > 0"
     return None

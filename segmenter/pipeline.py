@@ -1,9 +1,9 @@
 """The stages in order.
 
-    image -> SLIC superpixels -> region graph -> edge weights                    `prepare`
-          -> normalized Laplacian -> smallest eigenvectors -> k parts            `Prepared.segment`
-          or a prior for what is object -> Laplacian solve -> two parts          `Prepared.cutout`
-          -> boundaries refined at full resolution -> labels
+image -> SLIC superpixels -> region graph -> edge weights                    `prepare`
+      -> normalized Laplacian -> smallest eigenvectors -> k parts            `Prepared.segment`
+      or a prior for what is object -> Laplacian solve -> two parts          `Prepared.cutout`
+      -> boundaries refined at full resolution -> labels
 """
 
 from dataclasses import dataclass, replace

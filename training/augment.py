@@ -7,7 +7,9 @@ from torch.nn import functional
 
 def random_grid(shape, crop, rng, zoom=(0.55, 1.25), turn=0.3):
     """Where a turned, scaled, perhaps mirrored crop samples an image, for `grid_sample`."""
-    angle = rng.normal(0, turn) * (rng.random() < 0.5) + np.pi / 2 * rng.integers(4) * (rng.random() < 0.1)
+    angle = rng.normal(0, turn) * (rng.random() < 0.5) + np.pi / 2 * rng.integers(4) * (
+        rng.random() < 0.1
+    )
     cos, sin = np.cos(angle), np.sin(angle)
     scale = np.exp(rng.uniform(*np.log(zoom)) + rng.normal(0, 0.06, 2)) * [rng.choice([-1, 1]), 1]
     linear = np.array([[cos, -sin], [sin, cos]]) / scale * crop / np.array(shape[::-1])[:, None]
@@ -21,7 +23,8 @@ def random_grid(shape, crop, rng, zoom=(0.55, 1.25), turn=0.3):
 def aligned_grid(shape, crop, cell, rng):
     """A plain crop whose corner lies on a lattice of `cell` pixels."""
     y, x = (
-        (cell * rng.integers(max(side - crop, 0) // cell + 1) + torch.arange(crop) + 0.5) * 2 / side - 1
+        (cell * rng.integers(max(side - crop, 0) // cell + 1) + torch.arange(crop) + 0.5) * 2 / side
+        - 1
         for side in shape
     )
     return torch.stack(torch.meshgrid(x, y, indexing="xy"), 2)[None].float()
@@ -33,7 +36,7 @@ def sample(planes, grid, mode="bilinear"):
     )[0]
 
 
-def thinned(planes, kept, share=0.4):
+def thinned(planes, kept, share=0.3):
     """Drop some whole channels after the first `kept`, so that no photo is learnt by heart."""
     return torch.cat([planes[:, :kept], functional.dropout2d(planes[:, kept:], share)], 1)
 

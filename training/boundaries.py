@@ -11,7 +11,7 @@ from segmenter.image.resample import resize
 from segmenter.weights.learned import TOKEN_LEVEL, token_planes
 from segmenter.weights.network import unet
 from training.augment import aligned_grid, random_grid, recolor, sample, thinned
-from training.layers import TrainableLayers, fit, unet_widths
+from training.layers import fit, unet_widths
 
 WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 2, "embed": 12}
 DEEP_WIDTHS = unet_widths((16, 24, 64, 96, 128), finest=8) | {"edge": 2, "embed": 16}
@@ -68,7 +68,10 @@ def loss(layers, crops):
         edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(
-        edge.float() - 2, drawn, torch.tensor([1, 0.5])[:, None, None] * 2, pos_weight=torch.tensor([3, 1.5])[:, None, None]
+        edge.float() - 2,
+        drawn,
+        torch.tensor([1, 0.5])[:, None, None] * 2,
+        pos_weight=torch.tensor([3, 1.5])[:, None, None],
     )
     points = embedding.float().flatten(2).mT.take_along_dim(cells[..., None], 1)
     squares = points.square().sum(2)
@@ -79,7 +82,7 @@ def loss(layers, crops):
     pair_loss = functional.binary_cross_entropy_with_logits(
         4 - 3 * (distance + 0.01).sqrt(), together, nearness / nearness.mean()
     )
-    return torch.stack([edge_loss, 0.4 * pair_loss])
+    return torch.stack([edge_loss, (1 if extras else 0.4) * pair_loss])
 
 
 def fit_network(layers, photos, drawings, steps, rate, rng):

@@ -34,9 +34,13 @@ class Labelled:
         offset = middle * (1 + 0.7 * (1 - scale) * rng.uniform(-1, 1, 2)) - linear @ middle
 
         def warp(planes, order):
-            return [affine_transform(p, linear, offset, order=order, mode="nearest") for p in planes]
+            return [
+                affine_transform(p, linear, offset, order=order, mode="nearest") for p in planes
+            ]
 
-        return Labelled(np.dstack(warp(self.image.transpose(2, 0, 1), 1)), np.stack(warp(self.truths, 0)))
+        return Labelled(
+            np.dstack(warp(self.image.transpose(2, 0, 1), 1)), np.stack(warp(self.truths, 0))
+        )
 
     def mirrored(self):
         return Labelled(self.image[:, ::-1].copy(), self.truths[..., ::-1].copy())
@@ -54,7 +58,9 @@ def bsds(folder):
 
 def scenes(count, rng):
     made = (scene(rng) for _ in range(count))
-    return [Labelled(image, labels[None].astype(np.uint16), things) for image, labels, things in made]
+    return [
+        Labelled(image, labels[None].astype(np.uint16), things) for image, labels, things in made
+    ]
 
 
 def degraded(item, rng):

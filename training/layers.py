@@ -85,5 +85,7 @@ def fit(layers, loss_of_batch, steps, rate, decay=0.05, reports=20):
         losses.append(loss.detach().numpy())
         if step % max(1, steps // reports) == 0:
             spent = time.process_time() - start
-            print(f"step {step}/{steps} loss {np.mean(losses, 0).round(4)} {spent:.0f} s", flush=True)
+            print(
+                f"step {step}/{steps} loss {np.mean(losses, 0).round(4)} {spent:.0f} s", flush=True
+            )
             losses = []

@@ -24,12 +24,18 @@ def slide(size, relief, rng):
         haze = rng.uniform(0, 0.06) * (2 + relief(rng.uniform(30, 300), rng)[..., 0])
         light = (nuclei + glow + haze)[..., None] * np.ones(3)
         return light / light.max() * rng.uniform(150, 300), labels
-    tissue = rng.uniform(0, 0.2) * (1 + relief(rng.uniform(15, 90), rng) + relief(5, rng) / 2).clip(0)
+    tissue = rng.uniform(0, 0.2) * (1 + relief(rng.uniform(15, 90), rng) + relief(5, rng) / 2).clip(
+        0
+    )
     for group in np.array_split(centres, 4) if in_cells else ():
         body = _ellipses(size, group, radius * rng.uniform(2.5, 5), rng) > 0
-        tissue += gaussian_filter(body * rng.uniform(0.2, 0.6), 1)[..., None] * (1 + relief(7, rng) / 6)
+        tissue += gaussian_filter(body * rng.uniform(0.2, 0.6), 1)[..., None] * (
+            1 + relief(7, rng) / 6
+        )
     gray = rng.random() < (0.7 if in_cells else 0.15)
-    stains = np.ones((2, 3)) if gray else np.abs(rng.normal([[0.9, 1.4, 0.5], [0.5, 1.2, 0.6]], 0.2))
+    stains = (
+        np.ones((2, 3)) if gray else np.abs(rng.normal([[0.9, 1.4, 0.5], [0.5, 1.2, 0.6]], 0.2))
+    )
     density = nuclei[..., None] * stains[0] * rng.uniform(0.4, 1.1) + tissue * stains[1]
     return rng.uniform(210, 255) * np.exp(-density), labels
 

@@ -34,13 +34,19 @@ def pasted(items, rng):
         image, truth = Image.new("RGB", image.size, tuple(tint.clip(0).astype(int))), truth * 0
     for _ in range(rng.integers(1, 3)):
         donor = items[rng.integers(len(items))]
-        alpha = Image.fromarray(np.uint8(donor.truths[0] > 0) * 255).filter(ImageFilter.BoxBlur(0.6))
-        piece = Image.merge("RGBA", [*Image.fromarray(donor.image).split(), alpha]).crop(alpha.getbbox())
+        alpha = Image.fromarray(np.uint8(donor.truths[0] > 0) * 255).filter(
+            ImageFilter.BoxBlur(0.6)
+        )
+        piece = Image.merge("RGBA", [*Image.fromarray(donor.image).split(), alpha]).crop(
+            alpha.getbbox()
+        )
         scale = rng.uniform(0.35, 0.9) * min(np.divide(image.size, piece.size))
         piece = piece.resize([max(2, int(side * scale)) for side in piece.size])
         layer = Image.new("RGBA", image.size)
         corner = rng.uniform(-0.1, 1.1, 2) * np.subtract(image.size, piece.size)
-        layer.paste(piece.rotate(rng.normal(0, 8), Image.Resampling.BILINEAR), tuple(corner.astype(int)))
+        layer.paste(
+            piece.rotate(rng.normal(0, 8), Image.Resampling.BILINEAR), tuple(corner.astype(int))
+        )
         image.paste(layer, mask=layer)
         truth[np.asarray(layer)[..., 3] > 127] = truth.max() + 1
     item = Labelled(np.asarray(image), truth[None])
@@ -113,7 +119,9 @@ class Example:
         kept = np.minimum.accumulate(appeal[*lines.astype(int).T].T > 0, axis=1)
         best = (kept.sum(1) * np.linalg.norm(end - start, axis=1)).argmax()
         nodes = self.cues.graph.nodes
-        return nodes[*(lines[best, kept[best]] / appeal.shape * nodes.shape).astype(int).T].astype(int)
+        return nodes[*(lines[best, kept[best]] / appeal.shape * nodes.shape).astype(int).T].astype(
+            int
+        )
 
 
 def _box_around(mask, rng):

@@ -9,8 +9,8 @@ from segmenter.objects.prior import CUE_LEVEL, SIDE, crop, network_inputs
 from segmenter.weights.network import unet
 from training.augment import recolor, thinned
 from training.data import degraded, scenes
-from training.object_data import Example, pasted
 from training.layers import TrainableLayers, fit, unet_widths
+from training.object_data import Example, pasted
 
 # New hints must be quick, so their network is the narrower.
 NARROW = unet_widths((8, 24, 48, 64, 96), finest=8) | {"squeeze": 24, "read": 24, "extra": 24}
@@ -23,7 +23,11 @@ def random_task(examples, modes, rng):
     hints, window, mask = example.task(modes, rng)
     lab, planes = network_inputs(example.color, example.cues, hints, window)
     target = resize(crop(mask[None].astype(np.float32), window), (SIDE // 2, SIDE // 2))
-    tensors = recolor(torch.from_numpy(lab), rng), torch.from_numpy(planes), torch.from_numpy(target)
+    tensors = (
+        recolor(torch.from_numpy(lab), rng),
+        torch.from_numpy(planes),
+        torch.from_numpy(target),
+    )
     return [tensor.flip(2) for tensor in tensors] if rng.random() < 0.5 else tensors
 
 
@@ -39,9 +43,17 @@ def fit_object_model(photos, model, hinted, effort, rng):
         [Example.of(item, model) for item in group] for group in (views, collages, drawings)
     )
     if hinted:
-        groups = [(0.6, views, [0, 0.35, 0.65]), (0.35, collages, [0, 0.3, 0.7]), (0.05, drawings, [0, 0.4, 0.6])]
+        groups = [
+            (0.6, views, [0, 0.35, 0.65]),
+            (0.35, collages, [0, 0.3, 0.7]),
+            (0.05, drawings, [0, 0.4, 0.6]),
+        ]
     else:
-        groups = [(0.85, views, [1, 0, 0]), (0.09, collages, [1, 0, 0]), (0.06, drawings, [1, 0, 0])]
+        groups = [
+            (0.85, views, [1, 0, 0]),
+            (0.09, collages, [1, 0, 0]),
+            (0.06, drawings, [1, 0, 0]),
+        ]
     widths = NARROW if hinted and not deep else WIDE
     return fit_objects(groups, widths, int((3000 if deep else 8000) * effort), rng)
 
@@ -66,7 +78,9 @@ def fit_objects(groups, widths, steps, rng):
         chance = logits.sigmoid()
         shared = (chance * target).sum((1, 2, 3))
         iou = (shared + 10) / ((chance + target).sum((1, 2, 3)) - shared + 10)
-        return torch.stack([functional.binary_cross_entropy_with_logits(logits, target), 1 - iou.mean()])
+        return torch.stack(
+            [functional.binary_cross_entropy_with_logits(logits, target), 1 - iou.mean()]
+        )
 
     fit(layers, loss_of_batch, steps, rate=5e-3, decay=0.1)
     return layers.export()

@@ -1,7 +1,5 @@
 """The recipes of the two region models."""
 
-import numpy as np
-
 from training.boundaries import DEEP_WIDTHS, WIDTHS, Example, fit_network
 from training.data import degraded, scenes, variants
 from training.features import cached_features, principal_components
@@ -21,7 +19,9 @@ def fit_deep(photos, cache, effort, rng):
     plain = [Example.of(view) for view in views]
     fit_network(layers, plain, [Example.of(one) for one in drawings], int(3000 * effort), 6e-3, rng)
     examples = [Example.of(view, reader.tokens(view)) for view in views + drawings[:100]]
-    fit_network(layers, examples[: len(views)], examples[len(views) :], int(1800 * effort), 3e-3, rng)
+    fit_network(
+        layers, examples[: len(views)], examples[len(views) :], int(2200 * effort), 3e-3, rng
+    )
     return _with_judge(layers.export() | reader.parameters, views + drawings[:100], cache, rng)
 
 
@@ -31,7 +31,9 @@ def fit_learned(photos, unlabelled, teacher, effort, rng):
     drawings = scenes(600, rng)
     # People's labels are drawn more often than the model's.
     examples = [Example.of(photo) for photo in photos] * 3
-    examples += [Example.of(one) for one in taught + [degraded(p, rng) for p in photos + taught[::3]]]
+    examples += [
+        Example.of(one) for one in taught + [degraded(p, rng) for p in photos + taught[::3]]
+    ]
     layers = TrainableLayers(WIDTHS)
     steps = int(22000 * effort)
     fit_network(layers, examples, [Example.of(one) for one in drawings], steps, 6e-3, rng)

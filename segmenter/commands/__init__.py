@@ -1,5 +1,7 @@
 """The command line: a thin layer over the library. `--help` imports neither numpy nor numba."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -40,6 +42,9 @@ def main() -> None:
     """Exit with 0 when all went well, 1 when an image or the run failed, 2 for wrong usage."""
     # Our matrices are too small for threads to help, and starting them slows numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A short run would spend a fifth of its time searching the libraries' modules for garbage.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("segmenter")
     log.setLevel(logging.INFO)
     log.addHandler(MessageHandler())

@@ -15,7 +15,9 @@ def connect_parts(parts: np.ndarray, weights: sparse.csr_array, mass: np.ndarray
     k = parts.max() + 1
     edges = weights.tocoo()
     inside = parts[edges.row] == parts[edges.col]
-    within = sparse.coo_array((edges.data[inside], (edges.row[inside], edges.col[inside])), edges.shape)
+    within = sparse.coo_array(
+        (edges.data[inside], (edges.row[inside], edges.col[inside])), edges.shape
+    )
     count, piece = connected_components(within, directed=False)
     if count == k:
         return parts

@@ -42,7 +42,9 @@ class Partitioner:
             k = len(spectrum.values)
             if not normalized:
                 spectrum = problem.smallest(k)
-        parts = assign(spectrum, k, self.weights, self._mass(normalized), options.laplacian, options.assign)
+        parts = assign(
+            spectrum, k, self.weights, self._mass(normalized), options.laplacian, options.assign
+        )
         if connected:
             parts = connect_parts(parts, self.weights, self.degrees)
         return Cut(parts, spectrum, cut_values(self.weights, parts, self.degrees).ncut)

@@ -146,6 +146,6 @@ def _sum_by_node(planes: np.ndarray, nodes: np.ndarray, count: int) -> np.ndarra
             for part in range(4):
                 pixel = np.uint64(first + part * quarter)
                 sums[np.uint32(nodes[pixel] + 1), channel] += planes[channel, pixel]
-        for pixel in range(4 * quarter, len(nodes)):
-            sums[nodes[pixel] + 1, channel] += planes[channel, pixel]
+        for last in range(4 * quarter, len(nodes)):
+            sums[nodes[last] + 1, channel] += planes[channel, last]
     return sums[1:]

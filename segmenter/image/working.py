@@ -44,10 +44,8 @@ def working_image(picture: Picture, pixels: float) -> WorkingImage:
     low, high = _stretch(planes, valid, together=picture.is_rgb)
     if valid is not None:
         planes = _fill_from_nearest(planes, valid)
-    if picture.is_rgb or len(planes) == 1:
-        color = to_lab(planes)
-    else:
-        color = _principal_components(planes)
+    is_visible = picture.is_rgb or len(planes) == 1
+    color = to_lab(planes) if is_visible else _principal_components(planes)
     return WorkingImage(planes, color, valid, low, high, picture.is_rgb)
 
 
@@ -153,7 +151,7 @@ def _rgb_to_lab(
 
 
 @helper
-def _linear(value: float) -> float:
+def _linear(value: np.float32) -> np.float32:
     """sRGB to linear light. t^2.4 comes from square roots, which vectorise where pow does not."""
     f = np.float32
     t = (value + f(0.055)) * f(1 / 1.055)
@@ -163,7 +161,7 @@ def _linear(value: float) -> float:
 
 
 @helper
-def _lab_curve(value: float) -> float:
+def _lab_curve(value: np.float32) -> np.float32:
     """Lab's cube root, by one Halley step from a guess made of square roots."""
     f = np.float32
     root = np.sqrt(value)

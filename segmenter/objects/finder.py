@@ -1,7 +1,6 @@
 """From hints to each node's part: a prior, spread by the Laplacian as far as boundaries allow."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from segmenter.weights.affinity import Affinity
 from segmenter.weights.network import shipped
 
 _TEMPERATURE = 0.1
-_CONFIDENCE = 0.01  # per pixel, in the prior
+_CONFIDENCE = {"object": 0.003, "hints": 0.02}  # per pixel: a prior from hints deserves more
 _STROKE_TEMPERATURE = 0.07
 
 
@@ -25,17 +24,19 @@ class ObjectFinder:
     ) -> None:
         self.image, self.graph, self.affinity, self.weighting = image, graph, affinity, weighting
         self.cues = Cues(graph, affinity)
+        self._spreaders: dict[str, Callable[[np.ndarray], np.ndarray]] = {}
 
     def find(self, hints: Hints) -> np.ndarray:
         """Whether each node is object."""
         if not len(self.graph):
             return np.empty(0, bool)
+        task = "hints" if hints.given else "object"
         if self.affinity.embedding is None:
             prior = contrast_prior(self.cues, hints)
         else:
-            layers = shipped(f"{self.weighting}_{'hints' if hints.given else 'object'}")
+            layers = shipped(f"{self.weighting}_{task}")
             prior = learned_prior(layers, self.image.color, self.cues, hints)
-        is_object = self._spread(self._obeying(prior, hints)[:, None])[:, 0] > 0.5
+        is_object = self._spreader(task)(self._obeying(prior, hints)[:, None])[:, 0] > 0.5
         return self._obeying(is_object, hints)
 
     def _obeying(self, values: np.ndarray, hints: Hints) -> np.ndarray:
@@ -43,11 +44,15 @@ class ObjectFinder:
         values[hints.object_nodes] = 1
         return values
 
-    @cached_property
-    def _spread(self) -> Callable[[np.ndarray], np.ndarray]:
-        graph = self.graph
-        confidence = _CONFIDENCE * graph.area * (graph.area.mean() / 80) ** -0.5
-        return spreader(graph, self.affinity.levels, _TEMPERATURE, confidence)
+    def _spreader(self, task: str) -> Callable[[np.ndarray], np.ndarray]:
+        if task not in self._spreaders:
+            area = self.graph.area
+            # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
+            confidence = _CONFIDENCE[task] * area * (80 / area.mean()) ** 0.5
+            self._spreaders[task] = spreader(
+                self.graph, self.affinity.levels, _TEMPERATURE, confidence
+            )
+        return self._spreaders[task]
 
 
 def grow_strokes(graph: RegionGraph, affinity: Affinity, strokes: Strokes) -> np.ndarray:
@@ -58,6 +63,8 @@ def grow_strokes(graph: RegionGraph, affinity: Affinity, strokes: Strokes) -> np
     marked = strokes.counts.sum(1, keepdims=True)
     typical = strokes.counts.T @ affinity.looks / strokes.counts.sum(0)[:, None]
     closest = (np.square(typical).sum(1) - 2 * affinity.looks @ typical.T).argmin(1)
-    prior = np.where(marked, strokes.counts / marked.clip(1), closest[:, None] == np.arange(len(typical)))
+    prior = np.where(
+        marked, strokes.counts / marked.clip(1), closest[:, None] == np.arange(len(typical))
+    )
     confidence = graph.area * np.where(marked[:, 0], 1e3, 1e-11)
     return spreader(graph, affinity.levels, _STROKE_TEMPERATURE, confidence)(prior).argmax(1)

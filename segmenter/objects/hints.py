@@ -28,13 +28,21 @@ class Strokes:
     @classmethod
     def of(cls, source: Any, picture: Picture, graph: RegionGraph) -> Self:
         marks = read_marks(source, picture)
-        pixels = np.flatnonzero(marks != 0 if picture.valid is None else (marks != 0) & picture.valid)
+        pixels = np.flatnonzero(
+            marks != 0 if picture.valid is None else (marks != 0) & picture.valid
+        )
         numbers, index = np.unique(marks.ravel()[pixels], return_inverse=True)
         position = np.array(np.divmod(pixels, picture.shape[1])).T
         rows, columns = (((position + 1) * graph.nodes.shape - 1) // picture.shape).T
         cells = graph.nodes[rows, columns].astype(np.int64) * len(numbers) + index
         counts = np.bincount(cells, minlength=len(graph) * len(numbers))
-        return cls(name_of(source, "marks"), pixels, numbers, index, counts.reshape(len(graph), len(numbers)))
+        return cls(
+            name_of(source, "marks"),
+            pixels,
+            numbers,
+            index,
+            counts.reshape(len(graph), len(numbers)),
+        )
 
     def nodes(self, number: int) -> np.ndarray:
         """The nodes in which this label has most of the marked pixels."""
@@ -69,7 +77,9 @@ def read_box(box: Any, picture: Picture) -> tuple[slice, slice]:
         raise OptionError(f"box must have x0 < x1 and y0 < y1, in pixels, not {box!r}")
     height, width = picture.shape
     if x0 >= width or y0 >= height or x1 <= 0 or y1 <= 0:
-        raise SegmenterError(f"{picture.name}: the box {box!r} lies outside its {width}x{height} pixels")
+        raise SegmenterError(
+            f"{picture.name}: the box {box!r} lies outside its {width}x{height} pixels"
+        )
     return slice(max(y0, 0), min(y1, height)), slice(max(x0, 0), min(x1, width))
 
 
@@ -92,7 +102,9 @@ class Hints:
     box: np.ndarray | None
 
     @classmethod
-    def of(cls, strokes: Strokes | None, box: tuple[slice, slice] | None, shape: tuple[int, int]) -> Self:
+    def of(
+        cls, strokes: Strokes | None, box: tuple[slice, slice] | None, shape: tuple[int, int]
+    ) -> Self:
         corners = None if box is None else np.array([[s.start, s.stop] for s in box]).T / shape
         if strokes is None:
             return cls(np.empty(0, int), np.empty(0, int), corners)

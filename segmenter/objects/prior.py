@@ -26,12 +26,20 @@ def learned_prior(layers: Layers, color: np.ndarray, cues: Cues, hints: Hints) -
 
 def contrast_prior(cues: Cues, hints: Hints) -> np.ndarray:
     """With no trained model: the object is what boundaries set apart from the background."""
-    rim = _rim(_cells(cues.graph, hints.window), cues.graph, hints)
-    to_background = cues.barrier(hints.background_nodes if len(hints.background_nodes) else rim)
+    graph = cues.graph
+    if len(hints.background_nodes):
+        to_background = cues.barrier(hints.background_nodes)
+    else:
+        # Background reaches two of the four sides; an object may touch one.
+        rim = _rim(_cells(graph, hints.window), graph, hints)
+        top_left, bottom_right = hints.window * graph.nodes.shape
+        y, x = ((graph.centre[rim] - top_left) / (bottom_right - top_left) - 0.5).T
+        side = 2 * (y > x) + (y > -x)
+        to_background = np.sort([cues.barrier(rim[side == one]) for one in range(4)], axis=0)[1]
     if len(hints.object_nodes):
         return to_background / (to_background + cues.barrier(hints.object_nodes) + 1e-9)
-    middle = max(np.average(to_background, weights=cues.graph.area * ~hints.outside(cues.graph) + 1e-9), 0.2)
-    return to_background / (to_background + middle)
+    typical = np.average(to_background, weights=graph.area * ~hints.outside(graph) + 1e-9)
+    return to_background / (to_background + max(typical, 0.3))
 
 
 def network_inputs(

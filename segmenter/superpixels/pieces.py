@@ -153,8 +153,8 @@ def _join_neighbours(
     Moves the contacts between pieces that stay ownerless to the front, and returns their number.
     """
     best_cost, best = np.empty(len(owner)), np.empty(len(owner), np.int64)
-    for piece in range(len(owner)):
-        best[piece] = -1
+    for one in range(len(owner)):
+        best[one] = -1
     count, joined = len(contacts), True
     while joined:
         waiting = 0
@@ -175,7 +175,7 @@ def _join_neighbours(
             if best[piece] < 0 or cost < best_cost[piece]:
                 best_cost[piece], best[piece] = cost, owner[other]
         count, joined = waiting, False
-        for piece in range(len(owner)):
-            if owner[piece] < 0 <= best[piece]:
-                owner[piece], joined = best[piece], True
+        for one in range(len(owner)):
+            if owner[one] < 0 <= best[one]:
+                owner[one], joined = best[one], True
     return count

@@ -11,7 +11,7 @@ _FAR = 2**31 - 1
 
 
 def slic(color: np.ndarray, count: int, valid: np.ndarray | None = None) -> np.ndarray:
-    """Cut (3+, h, w) planes into about `count` connected superpixels, from 0; -1 where not valid."""
+    """Cut (3+, h, w) planes into about `count` connected superpixels from 0; -1 if not valid."""
     _, height, width = color.shape
     step = (height * width / count) ** 0.5
     rows = min(max(round(height / step), 1), height, count)
@@ -80,7 +80,9 @@ def _assign(
                     for x in range(width):
                         target[x] = source[column_of[side, x]]
                 for x in range(width):
-                    number[spread_rows % 3 * 3 + side, x] = spread_rows * columns + column_of[side, x]
+                    number[spread_rows % 3 * 3 + side, x] = (
+                        spread_rows * columns + column_of[side, x]
+                    )
             spread_rows += 1
         for x in range(width):
             nearest[x] = _FAR
@@ -121,8 +123,8 @@ def _move_centres(
             for channel in range(channels):
                 sums[label, channel + 2] += color[channel, y, x]
             sums[label, channels + 2] += np.float32(1)
-    for label in range(len(sums)):
-        area = sums[label, channels + 2]
+    for cell in range(len(sums)):
+        area = sums[cell, channels + 2]
         if area > 0:
             for axis in range(channels + 2):
-                centres[axis, label // columns, label % columns] = sums[label, axis] / area
+                centres[axis, cell // columns, cell % columns] = sums[cell, axis] / area

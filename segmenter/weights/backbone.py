@@ -28,7 +28,11 @@ def features(rgb: np.ndarray, name: str, device: str) -> np.ndarray:
             if depth in _LAYERS:
                 chosen.append(model.layernorm(hidden)[0, 1:])  # without the class token
         tokens = torch.nn.functional.normalize(torch.stack(chosen).float(), dim=2)
-    return tokens.mT.cpu().numpy().reshape(len(_LAYERS), -1, rgb.shape[1] // PATCH, rgb.shape[2] // PATCH)
+    return (
+        tokens.mT.cpu()
+        .numpy()
+        .reshape(len(_LAYERS), -1, rgb.shape[1] // PATCH, rgb.shape[2] // PATCH)
+    )
 
 
 def load(name: str, device: str) -> Any:
@@ -70,7 +74,11 @@ def _load(name: str, device: str) -> Any:
     try:
         model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
     except (OSError, ValueError, RuntimeError) as error:
-        cause = "it holds no readable model" if Path(name).is_dir() else "it is not cached and could not be downloaded"
+        cause = (
+            "it holds no readable model"
+            if Path(name).is_dir()
+            else "it is not cached and could not be downloaded"
+        )
         raise SegmenterError(
             f"cannot load the backbone {name}: {cause}. Connect to the internet once, or set "
             "backbone to a folder with facebook/dinov2-small's config.json and model.safetensors"

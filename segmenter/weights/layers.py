@@ -84,7 +84,9 @@ def _halve(fine: np.ndarray, out: np.ndarray) -> None:
             upper, lower = fine[channel, 2 * y + 1], fine[channel, 2 * y + 2]
             for x in range(out.shape[2] - 2):
                 left, right = np.uint64(2 * x + 1), np.uint64(2 * x + 2)
-                out[channel, y + 1, x + 1] = max(upper[left], upper[right], lower[left], lower[right])
+                out[channel, y + 1, x + 1] = max(
+                    upper[left], upper[right], lower[left], lower[right]
+                )
 
 
 @kernel

@@ -1,7 +1,7 @@
 """`learned`: weights from small models of where people draw boundaries.
 
-A network marks boundaries and embeds pixels; learnt merging turns these cues into a level u for
-each edge; and the weight is the boundary's length times a steeply falling function of u.
+A network marks boundaries and embeds pixels, and learnt merging turns these cues into a level for
+each edge. The weight is the boundary's length times a steeply falling function of that level.
 """
 
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ class Evidence:
         pixels: float,
         tokens: np.ndarray | None = None,
     ) -> Self:
-        """The network sees about `pixels` pixels. `tokens` are (layers, C, rows, columns) backbone features."""
+        """The network sees about `pixels` pixels, and (layers, C, rows, columns) `tokens`."""
         lab = resize(image.color[:3], view_shape(image.shape, pixels))
         extras, semantics = {}, None
         if tokens is not None:
@@ -102,7 +102,9 @@ class Evidence:
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
         threshold = min(threshold / self.unit, 0.3 * featureless)
-        return Affinity(weights, levels, self.color, threshold, self.embedding, self.semantics, self.things)
+        return Affinity(
+            weights, levels, self.color, threshold, self.embedding, self.semantics, self.things
+        )
 
 
 def token_planes(tokens: np.ndarray) -> np.ndarray:

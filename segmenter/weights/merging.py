@@ -16,7 +16,7 @@ from segmenter.jit import kernel
 from segmenter.superpixels.pieces import number_sets, unite
 from segmenter.weights.layers import Layers, sigmoid
 
-THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.76, 0.83, 0.9)  # fmt: skip
+THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, *np.linspace(0.2, 0.6, 9).tolist(), 0.67, 0.75, 0.85)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,8 @@ def _describe(
     cues, traits = edge_sums.shape[1] - 1, len(trait_widths)
     # Per region: area, frame contact, outline, the first cue along the outline, traits' spreads.
     own = np.zeros((len(region_sums), 4 + traits), np.float32)
-    means = np.empty(region_sums.shape, np.float32)
+    columns = region_sums.shape[1]
+    means = np.empty((len(own), columns), np.float32)
     for edge in range(len(pairs)):
         for side in range(2):
             own[pairs[edge, side], 2] += edge_sums[edge, 0]
@@ -110,7 +111,7 @@ def _describe(
     for region in range(len(own)):
         own[region, 0], own[region, 1] = region_sums[region, 0], region_sums[region, 1] + 1
         own[region, 3] /= own[region, 2]
-        for column in range(means.shape[1]):
+        for column in range(columns):
             means[region, column] = region_sums[region, column] / region_sums[region, 0]
         start = 2
         for trait in range(traits):
@@ -155,9 +156,9 @@ def _join_likeliest(
             region = pairs[edge, side]
             if apart[edge] < (threshold if best[region] < 0 else apart[best[region]]):
                 best[region] = edge
-    for edge in best:
-        if edge >= 0:
-            unite(group, np.int64(pairs[edge, 0]), np.int64(pairs[edge, 1]))
+    for chosen in best:
+        if chosen >= 0:
+            unite(group, np.int64(pairs[chosen, 0]), np.int64(pairs[chosen, 1]))
     return group, number_sets(group)
 
 

@@ -1,0 +1,54 @@
+"""The public data sets' reported parts, which no model was fitted to."""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+SAMPLES = Path(__file__).parent.parent / "sample_images"
+LEARNT = ["learned", "deep"] if find_spec("transformers") else ["learned"]
+_ALSO_IN_BSDS_TRAIN = {"153093", "209070", "271008", "326038", "65019"}
+
+
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("--images", type=int, help="use only this many of each set")
+    return parser.parse_args()
+
+
+def read(path: Path, mode: str | None = "RGB") -> np.ndarray:
+    with Image.open(path) as image:
+        return np.array(image.convert(mode) if mode else image)
+
+
+def bsds_val(data: Path) -> list[tuple[np.ndarray, list[np.ndarray]]]:
+    folder = data / "bsds500" / "val"
+    return [
+        (read(path), [read(p, None) for p in sorted(folder.glob(f"truth/{path.stem}_*.png"))])
+        for path in sorted(folder.glob("images/*"))
+    ]
+
+
+def ecssd_last(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    paths = sorted(data.glob("ecssd/images/*"))[-100:]
+    return [(read(path), _beside(path, "masks") > 127) for path in paths]
+
+
+def scribbles(data: Path) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    paths = [
+        p for p in sorted(data.glob("scribbles/images/*")) if p.stem not in _ALSO_IN_BSDS_TRAIN
+    ]
+    return [(read(path), _beside(path, "masks"), _beside(path, "marks", None)) for path in paths]
+
+
+def nuclei(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    return [
+        (read(path), _beside(path, "masks") > 0) for path in sorted(data.glob("nuclei/images/*"))
+    ]
+
+
+def _beside(image: Path, folder: str, mode: str | None = "L") -> np.ndarray:
+    return read(image.parent.parent / folder / f"{image.stem}.png", mode)

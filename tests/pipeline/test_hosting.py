@@ -1,0 +1,72 @@
+"""The API inside other people's programs."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import segmenter
+
+
+def python(script, *arguments, **environment):
+    line = [sys.executable, "-c", script, *arguments]
+    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | environment)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_two_threads(coffee):
+    expected = segmenter.segment(coffee).labels
+    with ThreadPoolExecutor(2) as pool:
+        for result in pool.map(segmenter.segment, [coffee] * 6):
+            np.testing.assert_array_equal(result.labels, expected)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_pool_and_no_pytorch(samples):
+    script = """
+import multiprocessing, sys, segmenter
+def labels(path):
+    return segmenter.segment(path).labels.tobytes() + segmenter.cutout(path).labels.tobytes()
+first = labels(sys.argv[1])
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map(labels, sys.argv[1:] * 3) == [first] * 3, "torch" in sys.modules)
+"""
+    assert python(script, samples / "cat.jpg").stdout.split() == ["True", "False"]
+
+
+@pytest.fixture
+def module(tmp_path):
+    source = "from segmenter.jit import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+    (tmp_path / "little.py").write_text(source)
+    return {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""}
+
+
+def test_processes_share_one_compilation_and_say_so(module):
+    with ThreadPoolExecutor(3) as pool:
+        runs = list(
+            pool.map(lambda _: python("import little; print(little.twice(4))", **module), range(3))
+        )
+    assert [run.stdout for run in runs] == ["8\n"] * 3
+    assert sum("compiling" in run.stderr for run in runs) == 1
+
+
+@pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs POSIX")
+def test_kernels_are_kept_when_neither_package_nor_home_is_writable(module, tmp_path):
+    # A file where a folder is needed stops root too, which permissions would not.
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()
+    environment = module | {
+        "HOME": str(blocked),
+        "XDG_CACHE_HOME": str(blocked),
+        "TMPDIR": str(tmp_path),
+    }
+    runs = [python("import little; print(little.twice(4))", **environment) for _ in range(2)]
+    assert [(run.stdout, "compiling" in run.stderr) for run in runs] == [
+        ("8\n", True),
+        ("8\n", False),
+    ]
+    assert list(tmp_path.glob("segmenter-*/*/*.nbc"))

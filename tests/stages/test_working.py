@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+from skimage.color import rgb2lab
+
+from segmenter.image import read_image
+from segmenter.image.resample import resize, to_planes
+from segmenter.image.working import to_lab, working_image
+
+rng = np.random.default_rng(0)
+
+
+def test_lab_matches_scikit_image():
+    rgb = rng.random((3, 60, 70), np.float32)
+    assert np.abs(100 * to_lab(rgb) - rgb2lab(rgb, channel_axis=0)).max() < 0.2
+
+
+def test_gray_has_no_chroma():
+    assert not to_lab(rng.random((1, 9, 9), np.float32))[1:].any()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+def test_shrinking_averages_by_area(dtype):
+    image = rng.integers(0, 256, (10, 15, 2)).astype(dtype)
+    repeated = image.repeat(4, axis=0).repeat(6, axis=1).astype(float)
+    expected = repeated.reshape(4, 10, 6, 15, 2).mean((1, 3)).transpose(2, 0, 1)
+    np.testing.assert_allclose(to_planes(image, (4, 6)), expected, rtol=1e-5)
+
+
+def test_enlarging_is_bilinear():
+    planes = rng.random((2, 5, 7), np.float32)
+    expected = ndimage.zoom(planes, (1, 3, 2), order=1, mode="nearest", grid_mode=True)
+    np.testing.assert_allclose(resize(planes, (15, 14)), expected, atol=1e-6)
+
+
+def test_what_lies_under_the_mask_does_not_count():
+    image, mask = rng.random((90, 120)), np.ones((90, 120), bool)
+    mask[20:53, 31:70] = False
+    first, second = (
+        working_image(read_image(np.where(mask, image, hidden), mask=mask), 1200)
+        for hidden in (0, 900)
+    )
+    np.testing.assert_array_equal(first.planes, second.planes)
+
+
+def test_a_channel_of_denormal_numbers_is_flat():
+    image = rng.random((20, 20, 5)).astype(np.float32)
+    image[..., 2] *= 1e-42
+    assert np.isfinite(working_image(read_image(image, channel_axis=-1), 400).color).all()
