@@ -19,7 +19,7 @@ def hfs(image: np.ndarray) -> np.ndarray:
 
 
 def felzenszwalb(image: np.ndarray) -> np.ndarray:
-    return segmentation.felzenszwalb(image, scale=400, sigma=0.8, min_size=800)
+    return segmentation.felzenszwalb(image, scale=500, sigma=0.8, min_size=1000)
 
 
 def grabcut(

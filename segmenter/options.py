@@ -74,6 +74,11 @@ class GraphOptions(Options):
             if not self.superpixels:
                 raise OptionError(f"superpixels=0 needs gray or color weights, not {self.weights}")
 
+    @property
+    def views(self) -> float:
+        """Up to 8,000 superpixels the image is judged as a whole; beyond, as this many parts."""
+        return max(1, self.superpixels / 8000)
+
 
 @dataclass(frozen=True)
 class CutOptions(Options):

@@ -7,10 +7,11 @@ from segmenter.image.working import WorkingImage
 from segmenter.options import GraphOptions
 from segmenter.weights.affinity import Affinity
 
-_SIGMA_PER_MEDIAN = 2.0
-_LEAST_SIGMA = 0.015  # about the faintest step that people see; drawings have a median of 0
-_LEAST_WEIGHT = 1e-6  # past this all edges are equally strong, so large parts come before specks
-_THRESHOLD = 0.5  # over the pixel count; a featureless square's first eigenvalue is about 4
+_SIGMA_PER_MEAN = 0.4
+_PIXEL_SIGMA_PER_MEAN = 2.0  # between single pixels, the mean difference is noise
+_LEAST_SIGMA = 0.02  # about the faintest step that people see
+_LEAST_WEIGHT = 1.5e-4  # past this all edges are equally strong, so large parts come before specks
+_THRESHOLD = 1.0  # over the longer side squared; a featureless image's first eigenvalue is about 4
 
 
 def gray(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
@@ -22,10 +23,13 @@ def color(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Aff
 
 
 def _gaussian(means: np.ndarray, graph: RegionGraph, sigma: float | None) -> Affinity:
-    squared = graph.squared_gaps(means)
+    squared, least = graph.squared_gaps(means), 1e-12
+    threshold = _THRESHOLD / max(graph.nodes.shape) ** 2
     if sigma is None:
-        sigma = max(_SIGMA_PER_MEDIAN * np.median(squared) ** 0.5, _LEAST_SIGMA)
+        factor = _SIGMA_PER_MEAN if graph.area.max() > 1 else _PIXEL_SIGMA_PER_MEAN
+        sigma = max(factor * np.sqrt(squared).mean(), _LEAST_SIGMA)
+        least = min(_LEAST_WEIGHT, 35 * threshold)  # one superpixel must still get under it
     with np.errstate(over="ignore"):
-        weights = np.maximum(np.exp(-squared / sigma / sigma / 2), _LEAST_WEIGHT)
-    levels = np.log(weights) / np.log(_LEAST_WEIGHT)
-    return Affinity(weights, levels, means, _THRESHOLD / max(graph.nodes.shape) ** 2)
+        weights = np.maximum(np.exp(-squared / sigma / sigma / 2), least)
+    levels = np.minimum(np.log(weights) / np.log(_LEAST_WEIGHT), 1)
+    return Affinity(weights, levels, means, threshold)

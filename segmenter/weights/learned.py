@@ -26,18 +26,12 @@ THRESHOLD = 5.5e-7
 # Steep up to the level at which a boundary counts, so that its strength decides. Flat beyond, so
 # that among sure boundaries size decides, and a small k gives main parts rather than specks.
 _LEVELS, _LOG_WEIGHTS = (0, 0.52, 1), (0, -13, -15.5)
-_SUPERPIXELS_PER_VIEW = 8000
 
 
 def learned(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
     layers = shipped("learned")
-    pixels = VIEW_PIXELS * views(options)
+    pixels = VIEW_PIXELS * options.views
     return Evidence.gather(layers, image, graph, pixels).affinity(layers, THRESHOLD)
-
-
-def views(options: GraphOptions) -> float:
-    """The models see the whole image at one scale, until superpixels ask for finer detail."""
-    return max(1, options.superpixels / _SUPERPIXELS_PER_VIEW)
 
 
 @dataclass(frozen=True, eq=False)
