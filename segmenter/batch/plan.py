@@ -140,5 +140,5 @@ def annotation(name: str, key: str | None, kinds: Sequence[str], category: str) 
 
 def with_image(kinds: list[str]) -> list[str]:
     """A frame or an array has no file of its own, so its annotations need the `image` output."""
-    needed = "image" not in kinds and any(KINDS[kind].annotates for kind in kinds)
+    needed = "image" not in kinds and any(KINDS[kind].needs_image for kind in kinds)
     return [*kinds, "image"] if needed else kinds

@@ -4,11 +4,13 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -82,13 +84,11 @@ class Processes(Pool):
 
     def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
         try:
-            future = self._executor.submit(function, argument)
+            return self._submit(function, argument)
         except BrokenExecutor:
             self.close()
             self._start()
-            future = self._executor.submit(function, argument)
-        self._futures = [future, *(other for other in self._futures if not other.done())]
-        return future
+            return self._submit(function, argument)
 
     def attend(self) -> None:
         while not self._messages.empty():
@@ -101,6 +101,12 @@ class Processes(Pool):
         self.attend()
         # Idle workers leave in good order, so that their libraries can clean up.
         self._executor.shutdown(kill_workers=not all(future.done() for future in self._futures))
+
+    def _submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
+        with _interrupts_held():  # loky starts its workers here
+            future = self._executor.submit(function, argument)
+            self._futures = [future, *(other for other in self._futures if not other.done())]
+        return future
 
     def _start(self) -> None:
         from loky import ProcessPoolExecutor
@@ -183,6 +189,20 @@ def _free_memory() -> int:
         with suppress(OSError, ValueError):  # no such file, or "max"
             limits.append(int(Path(path).read_text()))
     return min(limits)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Put off Ctrl-C. A process started meanwhile inherits that, so its start-up is safe too."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would let Ctrl-C through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _become_worker(parent: int, messages: Any) -> None:

@@ -22,6 +22,7 @@ class Progress:
         self.counts: Counter[str] = Counter()
         self._run = run
         self._failures: list[Item] = []
+        self._empty = 0
         self._last: Item | None = None
         self._bar: rich.progress.Progress | None = None
         self._started = self._said = time.monotonic()
@@ -37,6 +38,7 @@ class Progress:
 
     def count(self, item: Item) -> None:
         self.counts[item.status] += 1
+        self._empty += item.k == 0
         self._last, now = item, time.monotonic()
         if item.status == "done" and not self._first_done:
             self._first_done = now  # the rate leaves out start-up and compiling
@@ -61,13 +63,14 @@ class Progress:
             if not item.error:
                 state = "" if item.status == "done" else ", unchanged"
                 places = [os.path.commonpath(files) for files in item.outputs.values() if files]
-                segments = f"{item.k} segment{'' if item.k == 1 else 's'}"
-                say(f"{item.source}: {segments}{state}: {', '.join(places)}")
+                say(f"{item.source}: {self._found(item.k)}{state}: {', '.join(places)}")
             if run.found.skipped:
                 say(skipped)
             return
         parts = [f"{counts[s]} {s}" for s in ("done", "unchanged", "failed") if counts[s]]
         say(f"{run.total} images in {time.monotonic() - self._started:.1f} s: {', '.join(parts)}")
+        if self._empty:
+            say(f"{self._found(0)} in {self._empty} of them")
         if run.found.skipped:
             say(skipped)
         for failure in self._failures:
@@ -76,6 +79,10 @@ class Progress:
         if more := counts["failed"] - len(self._failures):
             say(f"failed: {more} more, which the manifest lists")
         say(f"output: {run.output}" + (f" (open {run.report})" if run.report else ""))
+
+    def _found(self, k: int | None) -> str:
+        noun = "object" if self._run.request.command == "cutout" else "segment"
+        return f"{k} {noun}{'' if k == 1 else 's'}" if k else f"no {noun} found"
 
     def _state(self, now: float) -> str:
         finished, total = self.counts.total(), self._run.total

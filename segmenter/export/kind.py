@@ -39,9 +39,10 @@ class Kind:
     """An output kind, written by the module of the same name."""
 
     name: str
-    help: str
     annotates: bool = False
     """Whether the output names the category and the image, and so changes when they do."""
+    needs_image: bool = False
+    """Whether its readers load the image too, so that a frame or an array needs that output."""
     combined_name: str | None = None
     """The path of one more file, which `combine` makes for the whole output folder."""
 

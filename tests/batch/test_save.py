@@ -58,6 +58,12 @@ def test_arrays_gather_in_one_coco_file_beside_their_images(result, manifest):
     assert [line["source"] for line in manifest()] == [None, None]
 
 
+@pytest.mark.parametrize("kind", ["coco", "yolo", "labelme", "geojson", "labels"])
+def test_an_array_is_saved_too_only_for_kinds_whose_readers_load_it(result, kind):
+    segmenter.save(result(as_array=True), "out", kind, name="a")
+    assert Path("out/image/a.png").exists() == (kind in ("coco", "yolo", "labelme"))
+
+
 def test_saving_one_name_keeps_the_records_of_the_others(result, manifest):
     for name, k in (("first", 2), ("second", 3), ("second", 4), ("first", 5), ("second", 6)):
         segmenter.save(result(k=k), "out", name=name)

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -128,6 +128,19 @@ def test_a_run_stopped_at_random_moments_ends_as_an_unbroken_one(
     assert {item.status for item in items} == {"done", "unchanged"}
     assert contents() == contents("unbroken")
     assert not Path("out/.segmenter/staging").exists()
+
+
+def test_workers_are_deaf_to_an_interrupt_while_they_start(capfd):
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    with closing(pools.Processes(2, 1e9)) as pool:
+        future = pool.submit(abs, -3)
+        while not future.done():
+            for worker in list(pool._executor._processes):
+                os.kill(worker, signal.SIGINT)
+            time.sleep(0.002)
+        assert future.result() == 3
+    assert "Traceback" not in capfd.readouterr().err
+    assert signal.pthread_sigmask(signal.SIG_BLOCK, []) == before
 
 
 def test_a_script_needs_no_main_guard_and_need_not_iterate(draw):

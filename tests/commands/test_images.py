@@ -72,6 +72,19 @@ def test_cutout(command):
     assert x0 >= 100 and y0 >= 20 and x1 <= 400 and y1 <= 280
 
 
+def test_an_empty_cutout_is_pointed_out(command):
+    Image.new("RGB", (60, 40), "white").save("in/blank.png")
+    options = "--weights", "color"
+    assert command("cutout", "in/blank.png", *options)[2][0].startswith(
+        "in/blank.png: no object found: "
+    )
+    lines = command("cutout", "in", "--box", "100,20,400,280", "--exclude", "*.png", *options)[2]
+    assert not any("no object" in line for line in lines)
+    shutil.copy("in/blank.png", "in/void.png")
+    lines = command("cutout", "in", "--include", "*.png", *options)[2]
+    assert "no object found in 2 of them" in lines
+
+
 def test_bad_files_are_named_and_the_good_ones_done(command):
     whole = Path("in/a.jpg").read_bytes()
     Path("in/b.jpg").write_bytes(whole[: len(whole) // 2])
