@@ -10,6 +10,8 @@ _PURE = {OBJECT: (0, 255, 0), BACKGROUND: (255, 0, 0)}
 _VIVID = 64  # of 255, between a colour's strongest and weakest channel
 _SMALLEST_DAB = 12  # pixels
 _NOISE = 48  # of 255: what JPEG or a change of colour profile may do to a pixel
+_OTHER_COLORS = "has colours other than green (object) and red (background)"
+_USE_INDICES = "for more labels, use an index image"
 
 
 def paint_labels(colors: np.ndarray) -> np.ndarray:
@@ -38,15 +40,9 @@ def strokes_on_canvas(painted: np.ndarray, opaque: np.ndarray | None) -> np.ndar
     """(H, W) labels of the paint on a transparent layer or a colourless canvas."""
     where = _vivid_pixels(painted, opaque)
     colors = painted[where]
-    labels = paint_labels(colors)
-    # Soft edges are paler than their stroke, but have its hue.
-    low, high = colors.min(axis=1, keepdims=True), colors.max(axis=1, keepdims=True)
-    if np.count_nonzero(paint_labels((colors - low) / (high - low) * 255)) < 0.8 * len(colors):
-        raise SegmenterError(
-            "has colours other than green (object) and red (background), and is not a copy of "
-            "the image; for more labels, use an index image"
-        )
-    return _label_image(painted, where, labels)
+    if np.count_nonzero(_hue_labels(colors)) < 0.8 * len(colors):
+        raise SegmenterError(f"{_OTHER_COLORS}, and is not a copy of the image; {_USE_INDICES}")
+    return _label_image(painted, where, paint_labels(colors))
 
 
 def strokes_on_photo(
@@ -65,6 +61,9 @@ def strokes_on_photo(
         # The errors of compression cancel over a few pixels, and paint does not.
         changes.append(_mean_change(painted, photo, rows, columns))
         labels[_along(changes[1], change) < _NOISE / 2] = 0
+    foreign = np.count_nonzero(_is_other_paint(now, before, changes[-1]))
+    if foreign > max(_SMALLEST_DAB, 0.05 * np.count_nonzero(labels)):
+        raise SegmenterError(f"{_OTHER_COLORS}; {_USE_INDICES}")
     # The soft edge of a red stroke on grass is still green, but it has changed towards red.
     for label, other in ((OBJECT, BACKGROUND), (BACKGROUND, OBJECT)):
         towards_other = np.array(_PURE[other], np.float32) - before
@@ -73,6 +72,21 @@ def strokes_on_photo(
             labels[edge & (labels == label)] = 0
     marks = _label_image(painted, (rows, columns), labels)
     return _without_specks(marks) if noise == _NOISE else marks
+
+
+def _is_other_paint(now: np.ndarray, before: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Whether each vivid pixel has changed much, but neither into green or red nor towards them."""
+    size = np.linalg.norm(change, axis=1)
+    other = (size > 2 * _NOISE) & (_hue_labels(now) == 0)
+    for pure in _PURE.values():
+        other &= _along(change, np.array(pure, np.float32) - before) < 0.7 * size
+    return other
+
+
+def _hue_labels(vivid: np.ndarray) -> np.ndarray:
+    """Soft edges are paler than their stroke, but have its hue."""
+    low, high = vivid.min(axis=1, keepdims=True), vivid.max(axis=1, keepdims=True)
+    return paint_labels((vivid - low) / (high - low) * 255)
 
 
 def _without_specks(marks: np.ndarray) -> np.ndarray:

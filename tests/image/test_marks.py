@@ -66,6 +66,16 @@ def test_paint_on_a_copy_of_the_photo(tmp_path, photo, colors, blur, quality):
     assert_strokes(read_marks(path, read_image(photo)), blur, found=0.6)
 
 
+@pytest.mark.parametrize("third", ["blue", "yellow"])
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+def test_a_third_colour_on_a_copy_is_refused_not_dropped(tmp_path, photo, third, suffix):
+    painted = paint(photo)
+    ImageDraw.Draw(painted).line((20, 85, 220, 85), fill=third, width=7)
+    painted.save(path := tmp_path / f"marks{suffix}")
+    with pytest.raises(SegmenterError, match="colours other than green"):
+        read_marks(path, read_image(photo))
+
+
 @pytest.mark.parametrize("canvas", ["white", "black", "transparent", "photo"])
 @pytest.mark.parametrize("suffix", [".png", ".gif"])
 def test_paint_saved_with_a_palette(tmp_path, photo, canvas, suffix):
