@@ -120,6 +120,8 @@ def _unmet(value: Any, kind: Any, limits: Mapping[str, Any]) -> str | None:
     if get_origin(kind) is Literal:
         known = isinstance(value, str) and value in get_args(kind)
         return None if known else "one of " + ", ".join(get_args(kind))
+    if kind is bool:
+        return None if value in (True, False) else "True or False"
     if limits["least"] is not None:
         whole = isinstance(value, Integral) and not isinstance(value, bool)
         return (

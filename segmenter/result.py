@@ -21,13 +21,13 @@ class Segmentation:
     k: int
     """The number of segments."""
     eigenvalues: np.ndarray = field(repr=False)
-    """The smallest eigenvalues, rising. Empty where marks or a prior guided the cut."""
+    """The smallest eigenvalues, rising. Empty where the solver is "direct"."""
     eigenvectors: np.ndarray = field(repr=False)
     """(nodes, len(eigenvalues)): one row per superpixel."""
     ncut: float
     """The normalized cut value of the partition of the graph."""
     solver: str
-    """Which solver ran: "amg" or "dense", or "direct" for a guided cut."""
+    """Which solver ran: "amg" or "dense", or "direct" for hints, a prior or many islands."""
     picture: Picture = field(repr=False)
     """The upright source."""
     nodes: np.ndarray = field(repr=False)

@@ -32,4 +32,4 @@ class RegionModel:
         return working, learned.Evidence.gather(layers, working, graph, pixels, self.tokens(item))
 
     def affinity(self, evidence):
-        return evidence.affinity(Layers(self.parameters), self.weighting.THRESHOLD)
+        return evidence.affinity(Layers(self.parameters))

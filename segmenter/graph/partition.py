@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from segmenter.graph.connect import connect_parts
 from segmenter.options import CutOptions
@@ -12,6 +13,8 @@ from segmenter.spectral.cuts import cut_values
 from segmenter.spectral.eigen import Eigenproblem, Spectrum
 
 _DETAIL_POWER = 3  # makes the number of segments in a photo grow about in step with `detail`
+_CLEAR_GAP, _GAP_REACH = 3, 5  # a ratio of eigenvalues, and how far past the threshold it may lie
+_MOST_ISLANDS = 50  # each costs an eigenvector over all nodes, unless they are cut one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +37,14 @@ class Partitioner:
         normalized = options.laplacian != "unnormalized"
         problem = self._problem(options, normalized)
         k = options.k if options.assign in ("auto", "kmeans") else min(2, len(self.degrees))
+        if not k and problem.components > _MOST_ISLANDS:
+            islands = connected_components(self.weights, directed=False)[1].astype(np.int64)
+            if islands.any():
+                return self._cut_each(islands, options, threshold, connected)
         if k:
             spectrum = problem.smallest(k)
         else:
-            scale = min(options.detail, 1e6) ** _DETAIL_POWER
-            spectrum = self._problem(options, normalized=True).below(threshold * scale)
+            spectrum = self._choose(options, threshold, connected)
             k = len(spectrum.values)
             if not normalized:
                 spectrum = problem.smallest(k)
@@ -54,6 +60,28 @@ class Partitioner:
         spectrum = Spectrum(np.empty(0), np.empty((len(parts), 0)), "direct")
         ncut = cut_values(self.weights, parts, self.degrees).ncut if len(parts) else 0.0
         return Cut(parts, spectrum, ncut)
+
+    def _choose(self, options: CutOptions, threshold: float, connected: bool) -> Spectrum:
+        problem, detail = self._problem(options, normalized=True), min(options.detail, 1e6)
+        if connected:
+            return problem.below(threshold * detail**_DETAIL_POWER)
+        # Links between classes never quite vanish, so distinct classes show as a gap instead.
+        spectrum = problem.below(_GAP_REACH * threshold * detail)
+        values = problem.smallest(min(len(spectrum.values) + 1, len(self.degrees))).values
+        gaps = np.flatnonzero(values[2:] > _CLEAR_GAP * values[1:-1]) + 2
+        return spectrum.first(gaps.max(initial=(values < threshold * detail).sum()))
+
+    def _cut_each(
+        self, islands: np.ndarray, options: CutOptions, threshold: float, connected: bool
+    ) -> Cut:
+        """A graph's spectrum is the union of its islands' spectra, so each can be cut alone."""
+        parts = np.zeros(len(islands), np.intp)
+        order = np.argsort(islands, kind="stable")
+        for nodes in np.split(order, np.bincount(islands).cumsum()[:-1]):
+            if len(nodes) > 1:
+                island = Partitioner(self.weights[nodes][:, nodes], self.degrees[nodes])
+                parts[nodes] = island.cut(options, threshold, connected).parts
+        return self.given(np.unique(islands * len(parts) + parts, return_inverse=True)[1])
 
     def _mass(self, normalized: bool) -> np.ndarray:
         return self.degrees if normalized else np.ones_like(self.degrees)

@@ -8,7 +8,7 @@ from segmenter.graph.spread import spreader
 from segmenter.image.resample import resize
 from segmenter.weights.affinity import Affinity
 
-CLASS_THRESHOLD = 0.004
+CLASS_THRESHOLD = 0.01
 """At the default detail, each eigenvalue of the linked graph below this stands for one class."""
 _SIGMA = 0.2  # as a share of the looks' spread
 _LEAST_SIGMA = 0.01

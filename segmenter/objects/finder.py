@@ -36,8 +36,10 @@ class ObjectFinder:
         else:
             layers = shipped(f"{self.weighting}_{task}")
             prior = learned_prior(layers, self.image.color, self.cues, hints)
-        is_object = self._spreader(task)(self._obeying(prior, hints)[:, None])[:, 0] > 0.5
-        return self._obeying(is_object, hints)
+        spread = self._spreader(task)(self._obeying(prior, hints)[:, None])[:, 0]
+        # A box says that there is an object, however unsure the prior is of it.
+        unsure = hints.box is not None and 0 < spread.max() <= 0.5
+        return self._obeying(spread > 0.5 * (spread.max() if unsure else 1), hints)
 
     def _obeying(self, values: np.ndarray, hints: Hints) -> np.ndarray:
         values[hints.outside(self.graph)] = values[hints.background_nodes] = 0

@@ -56,14 +56,15 @@ class Strokes:
             raise SegmenterError(f"{self.name}: there are {len(self.numbers)} labels, but k is {k}")
 
     def check_for_cutout(self) -> None:
-        if OBJECT not in self.numbers:
-            raise SegmenterError(
-                f"{self.name}: there is no object stroke; mark the object in green or with 1"
-            )
-        if self.numbers[-1] > BACKGROUND:
+        if self.numbers.max(initial=0) > BACKGROUND:
             raise SegmenterError(
                 f"{self.name}: a cut-out's marks are 0 unmarked, 1 object and 2 background, "
                 f"not {self.numbers[-1]}"
+            )
+        if OBJECT not in self.numbers:
+            raise SegmenterError(
+                f"{self.name}: there is no object stroke on the pixels that count; "
+                "mark the object in green or with 1"
             )
 
 
@@ -75,6 +76,8 @@ def read_box(box: Any, picture: Picture) -> tuple[slice, slice]:
         raise OptionError(f"box must be four numbers, x0, y0, x1, y1, not {box!r}") from None
     if x0 >= x1 or y0 >= y1:
         raise OptionError(f"box must have x0 < x1 and y0 < y1, in pixels, not {box!r}")
+    if any(0 < float(number) < 1 for number in box) and max(x1, y1) <= 1:
+        raise OptionError(f"box is in pixels, not in shares of the image like {box!r}")
     height, width = picture.shape
     if x0 >= width or y0 >= height or x1 <= 0 or y1 <= 0:
         raise SegmenterError(

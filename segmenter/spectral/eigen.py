@@ -16,7 +16,7 @@ from segmenter.spectral.multigrid import Hierarchy
 
 AUTO_DENSE_NODES = 200  # about where the two solvers take equally long
 MAX_DENSE_NODES = 12_000  # some minutes, and 5 GB
-MAX_ENTRIES = 150_000_000  # nodes times eigenvectors; LOBPCG needs up to 140 bytes for each
+MAX_ENTRIES = 50_000_000  # nodes times eigenvectors; LOBPCG needs up to 140 bytes for each
 
 
 @dataclass(frozen=True, eq=False)

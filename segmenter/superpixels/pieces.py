@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from segmenter.jit import helper, kernel
 
@@ -49,17 +51,21 @@ class Pieces:
             contacts = contacts[: _join_neighbours(owner, contacts, looks, self.area)]
             if (owner >= 0).all():
                 return owner
-            rank = self.area[contacts] * len(owner) + contacts
-            smaller = contacts[np.arange(len(contacts)), rank.argmin(1)]
-            largest = np.setdiff1d(np.flatnonzero(owner < 0), smaller)
+            links = sparse.coo_array((np.ones(len(contacts)), contacts.T), (len(owner),) * 2)
+            island = connected_components(links, directed=False)[1]
+            largest = np.flatnonzero(_largest_of_each(island, self.area) & (owner < 0))
             owner[largest] = largest
 
     def largest(self) -> np.ndarray:
         """Whether each piece is the largest of its label."""
-        order = np.lexsort((-self.area, self.label))
-        is_largest = np.zeros(len(order), bool)
-        is_largest[order[np.diff(self.label[order], prepend=-2) != 0]] = True
-        return is_largest
+        return _largest_of_each(self.label, self.area)
+
+
+def _largest_of_each(group: np.ndarray, area: np.ndarray) -> np.ndarray:
+    order = np.lexsort((-area, group))
+    is_largest = np.zeros(len(order), bool)
+    is_largest[order[np.diff(group[order], prepend=-2) != 0]] = True
+    return is_largest
 
 
 @kernel

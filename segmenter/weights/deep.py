@@ -12,7 +12,6 @@ from segmenter.weights.learned import TOKEN_LEVEL, Evidence
 from segmenter.weights.network import shipped, view_shape
 
 VIEW_PIXELS = 480 * 320
-THRESHOLD = 5e-6
 _MOST_VIEWS = 4  # attention costs the square of this
 
 
@@ -20,7 +19,7 @@ def deep(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affi
     layers = shipped("deep")
     tokens = reduce(backbone_features(image, options), layers.parameters["components"])
     evidence = Evidence.gather(layers, image, graph, VIEW_PIXELS * options.views, tokens)
-    return evidence.affinity(layers, THRESHOLD)
+    return evidence.affinity(layers)
 
 
 def backbone_features(image: WorkingImage, options: GraphOptions) -> np.ndarray:

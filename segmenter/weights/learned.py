@@ -22,16 +22,16 @@ from segmenter.weights.network import shipped, unet, view_shape
 
 VIEW_PIXELS = 384 * 256
 TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
-THRESHOLD = 5.5e-7
+_THRESHOLD = 1.5e-7
 # Steep up to the level at which a boundary counts, so that its strength decides. Flat beyond, so
 # that among sure boundaries size decides, and a small k gives main parts rather than specks.
-_LEVELS, _LOG_WEIGHTS = (0, 0.52, 1), (0, -13, -15.5)
+_LEVELS, _LOG_WEIGHTS = (0, 0.58, 1), (0, -14.5, -17)
 
 
 def learned(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
     layers = shipped("learned")
     pixels = VIEW_PIXELS * options.views
-    return Evidence.gather(layers, image, graph, pixels).affinity(layers, THRESHOLD)
+    return Evidence.gather(layers, image, graph, pixels).affinity(layers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +89,13 @@ class Evidence:
         traits += [place[:, :1], place[:, 1:]]
         return Regions.of(graph, self.unit, cues, traits)
 
-    def affinity(self, layers: Layers, threshold: float) -> Affinity:
+    def affinity(self, layers: Layers) -> Affinity:
         graph = self.graph
         levels = merge_levels(self.regions(), partial(share_apart, layers))
         weights = graph.length * np.exp(np.interp(levels, _LEVELS, _LOG_WEIGHTS))
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
-        threshold = min(threshold / self.unit, 0.3 * featureless)
+        threshold = min(_THRESHOLD / self.unit, 0.3 * featureless)
         return Affinity(
             weights, levels, self.color, threshold, self.embedding, self.semantics, self.things
         )

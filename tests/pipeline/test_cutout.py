@@ -91,6 +91,7 @@ def test_tiny_and_masked_images(shape):
         ({"marks": np.eye(400, 600, dtype=int) + 3 * np.eye(400, 600, 5, dtype=int)}, "not 3"),
         ({"marks": np.ones((40, 60), int)}, "60 x 40"),
         ({"box": (5, 5, 5, 9)}, "x0 < x1"),
+        ({"box": (0.1, 0.1, 0.9, 0.9)}, "in pixels"),
         ({"box": (1, 2, 3)}, "four numbers"),
         ({"box": (700, 0, 800, 50)}, "outside"),
     ],

@@ -171,3 +171,26 @@ def test_a_mask_is_kept_to_the_pixel_on_a_large_image(coffee, discs):
 def test_wrong_options_name_their_cause(coffee, options, cause):
     with pytest.raises(SegmenterError, match=cause):
         segmenter.segment(coffee, **options)
+
+
+def test_thousands_of_islands_are_cut_one_by_one(coffee):
+    y, x = np.indices(coffee.shape[:2])
+    mask = (y % 12 < 6) & (x % 12 < 6)
+    result = segmenter.segment(coffee, mask=mask)
+    assert result.k == pieces(result.labels) >= pieces(mask) == 1700
+    assert result.solver == "direct"
+
+
+def test_a_huge_min_area_leaves_one_segment(coffee):
+    assert segmenter.segment(coffee, k=30, min_area=10**7).k == 1
+
+
+@pytest.mark.parametrize("weights", ["learned", "color"])
+@pytest.mark.parametrize("count", [2, 4, 6])
+def test_each_colour_of_a_tiling_is_a_class(painted, weights, count):
+    y, x = np.indices((400, 600))
+    truth = (y // 100 * 3 + x // 100) % count
+    colors = [(220, 30, 30), (30, 200, 30), (30, 30, 220), (240,) * 3, (20,) * 3, (240, 220, 40)]
+    result = segmenter.segment(painted(truth, colors), weights=weights, graph="similar")
+    assert result.k == count
+    assert region_scores(result.labels, truth).covering > 0.97
