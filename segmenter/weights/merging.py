@@ -1,7 +1,7 @@
 """Learnt region merging: at what level would people stop telling two superpixels apart?
 
 Each round, a small network judges every pair of touching regions, and each region joins its
-likeliest neighbour if the share of people who would separate them is under a rising threshold.
+likeliest larger neighbour if the share of people who would separate them is under a rising threshold.
 All statistics are sums, so merging adds them, and grown regions are judged afresh.
 """
 
@@ -65,7 +65,7 @@ class Regions:
 
     def merged(self, apart: np.ndarray, threshold: float) -> tuple[Self, np.ndarray]:
         """The next round's regions, and each edge's index there (-1 once inside a region)."""
-        group, count = _join_likeliest(self.pairs, apart, threshold, len(self.region_sums))
+        group, count = _join_likeliest(self.pairs, apart, threshold, self.region_sums)
         pairs, edge_index = distinct_pairs(group[self.pairs], count)
         edge_sums = _add_rows(self.edge_sums, edge_index, len(pairs))
         region_sums = _add_rows(self.region_sums, group, count)
@@ -146,16 +146,18 @@ def _describe(
 
 @kernel
 def _join_likeliest(
-    pairs: np.ndarray, apart: np.ndarray, threshold: float, count: int
+    pairs: np.ndarray, apart: np.ndarray, threshold: float, region_sums: np.ndarray
 ) -> tuple[np.ndarray, int]:
+    """Only the smaller region of a pair chooses, or a sliver could weld two large ones together."""
+    count = len(region_sums)
     best, group = np.empty(count, np.int32), np.empty(count, np.int32)
     for region in range(count):
         best[region], group[region] = -1, region
     for edge in range(len(pairs)):
-        for side in range(2):
-            region = pairs[edge, side]
-            if apart[edge] < (threshold if best[region] < 0 else apart[best[region]]):
-                best[region] = edge
+        first, second = pairs[edge, 0], pairs[edge, 1]
+        small = first if region_sums[first, 0] < region_sums[second, 0] else second
+        if apart[edge] < (threshold if best[small] < 0 else apart[best[small]]):
+            best[small] = edge
     for chosen in best:
         if chosen >= 0:
             unite(group, np.int64(pairs[chosen, 0]), np.int64(pairs[chosen, 1]))

@@ -90,3 +90,10 @@ def test_shipped_models_are_small_plain_arrays():
         sizes[path.name] = path.stat().st_size
     assert 0 < sum(size for name, size in sizes.items() if name.startswith("learned")) <= 3e6
     assert 0 < sum(size for name, size in sizes.items() if name.startswith("deep")) <= 10e6
+
+
+def test_a_sliver_does_not_weld_two_regions():
+    graph = RegionGraph.of(np.repeat(np.int32([0, 1, 2]), [9, 1, 9])[None])
+    regions = Regions.of(graph, 1, [np.zeros(2)], [np.zeros((3, 1))])
+    merged, _ = regions.merged(np.array([0.2, 0.1]), threshold=0.5)
+    assert merged.of_node.tolist() == [0, 1, 1]
