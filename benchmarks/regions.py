@@ -16,7 +16,7 @@ from benchmarks.timing import print_table, race, timed
 from segmenter.graph.regions import symmetric
 from segmenter.scores import mask_iou, overall, region_scores
 
-TREE_LEVEL = 0.45
+TREE_LEVEL = 0.5
 
 
 def labels(image: np.ndarray, **options: object) -> np.ndarray:

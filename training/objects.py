@@ -55,7 +55,9 @@ def fit_object_model(photos, model, hinted, effort, rng):
             (0.06, drawings, [1, 0, 0]),
         ]
     widths = NARROW if hinted and not deep else WIDE
-    return fit_objects(groups, widths, int((3000 if deep else 8000) * effort), rng)
+    return fit_objects(
+        groups, widths, int((2500 if deep else 6000 if hinted else 8000) * effort), rng
+    )
 
 
 def fit_objects(groups, widths, steps, rng):

@@ -22,10 +22,11 @@ from segmenter.weights.network import shipped, unet, view_shape
 
 VIEW_PIXELS = 384 * 256
 TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
-_THRESHOLD = 1.5e-7
+_THRESHOLD = 3e-8
+_KEPT = 64  # of each layer's principal components, for cut-outs
 # Steep up to the level at which a boundary counts, so that its strength decides. Flat beyond, so
 # that among sure boundaries size decides, and a small k gives main parts rather than specks.
-_LEVELS, _LOG_WEIGHTS = (0, 0.58, 1), (0, -14.5, -17)
+_LEVELS, _LOG_WEIGHTS = (0, 0.64, 1), (0, -16, -18.5)
 
 
 def learned(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
@@ -96,8 +97,11 @@ class Evidence:
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
         threshold = min(_THRESHOLD / self.unit, 0.3 * featureless)
+        semantics = (
+            None if self.semantics is None else self.semantics[..., :_KEPT].astype(np.float16)
+        )
         return Affinity(
-            weights, levels, self.color, threshold, self.embedding, self.semantics, self.things
+            weights, levels, self.color, threshold, self.embedding, semantics, self.things
         )
 
 
