@@ -13,17 +13,16 @@ def connect_parts(parts: np.ndarray, weights: sparse.csr_array, mass: np.ndarray
     A graph of more than k islands cannot have k connected parts; its parts stay as they are.
     """
     k = parts.max() + 1
-    edges = weights.tocoo()
-    inside = parts[edges.row] == parts[edges.col]
-    within = sparse.coo_array(
-        (edges.data[inside], (edges.row[inside], edges.col[inside])), edges.shape
-    )
-    count, piece = connected_components(within, directed=False)
+    rows, columns = np.arange(len(parts)).repeat(np.diff(weights.indptr)), weights.indices
+    inside = parts[rows] == parts[columns]
+    within = sparse.csr_array((weights.data * inside, columns, weights.indptr), weights.shape, copy=True)
+    within.eliminate_zeros()
+    count, piece = connected_components(within, connection="strong")  # spares a transpose
     if count == k:
         return parts
 
-    ends = piece[edges.row[~inside]], piece[edges.col[~inside]]
-    between = sparse.csr_array((edges.data[~inside], ends), (count, count)).tolil()
+    ends = piece[rows[~inside]], piece[columns[~inside]]
+    between = sparse.csr_array((weights.data[~inside], ends), (count, count)).tolil()
     links = [dict(zip(*row, strict=True)) for row in zip(between.rows, between.data, strict=True)]
     volume = np.bincount(piece, mass)
 

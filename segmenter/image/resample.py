@@ -1,5 +1,7 @@
 """Resizing of float planes, and of whole photos into them."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from segmenter.jit import kernel
@@ -36,6 +38,7 @@ def _rows(image: np.ndarray) -> np.ndarray:
     return rows
 
 
+@lru_cache(64)
 def _taps(old: int, new: int, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """(taps, new) old pixels and their shares, from a box at least one old pixel wide."""
     box = max(old / new, 1)

@@ -19,6 +19,7 @@ class Cues:
 
     def __init__(self, graph: RegionGraph, affinity: Affinity) -> None:
         self.graph, self.affinity = graph, affinity
+        self._last_rim: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def barrier(self, seeds: np.ndarray) -> np.ndarray:
         """For each node, the least sum of boundary strengths on a path from the seeds."""
@@ -28,15 +29,23 @@ class Cues:
 
     def table(self, hints: Hints, rim: np.ndarray) -> np.ndarray:
         """(nodes, C) float32. `rim` are nodes that are likely background by their place."""
-        seed_sets = hints.object_nodes, hints.background_nodes, rim
-        barriers = to_object, to_background, to_rim = [self.barrier(seeds) for seeds in seed_sets]
-        columns = [hints.outside(self.graph), np.full(len(self.graph), hints.box is not None)]
-        for seeds, barrier in zip(seed_sets, barriers, strict=True):
-            columns += [3 * (barrier == 0), 2 * np.exp(-barrier / 0.15), 2 * np.exp(-barrier)]
-            columns += [row for trait in self._traits for row in _likeness(trait, seeds)]
-        for rival in (to_background, to_rim):
-            columns.append(2 * (rival - to_object) / (rival + to_object + 0.02))
-        return np.concatenate([np.array(columns, np.float32), self._fixed]).T
+        to_object, object_cues = self._relation(hints.object_nodes)
+        to_background, background_cues = self._relation(hints.background_nodes)
+        known = self._last_rim
+        if known is None or not np.array_equal(known[0], rim):
+            known = self._last_rim = rim, *self._relation(rim)
+        _, to_rim, rim_cues = known
+        box = [hints.outside(self.graph), np.full(len(self.graph), hints.box is not None)]
+        leads = [2 * (to - to_object) / (to + to_object + 0.02) for to in (to_background, to_rim)]
+        rows = [box, object_cues, background_cues, rim_cues, leads, self._fixed]
+        return np.concatenate(rows, dtype=np.float32).T
+
+    def _relation(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The barrier from the seeds, and (C, nodes) cues of nearness and likeness to them."""
+        barrier = self.barrier(seeds)
+        near = [3 * (barrier == 0), 2 * np.exp(-barrier / 0.15), 2 * np.exp(-barrier)]
+        alike = [_likeness(trait, seeds) for trait in self._traits]
+        return barrier, np.concatenate([near, *alike], dtype=np.float32)
 
     @cached_property
     def _crossings(self) -> sparse.csr_array:
