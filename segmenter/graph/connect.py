@@ -15,7 +15,9 @@ def connect_parts(parts: np.ndarray, weights: sparse.csr_array, mass: np.ndarray
     k = parts.max() + 1
     rows, columns = np.arange(len(parts)).repeat(np.diff(weights.indptr)), weights.indices
     inside = parts[rows] == parts[columns]
-    within = sparse.csr_array((weights.data * inside, columns, weights.indptr), weights.shape, copy=True)
+    within = sparse.csr_array(
+        (weights.data * inside, columns, weights.indptr), weights.shape, copy=True
+    )
     within.eliminate_zeros()
     count, piece = connected_components(within, connection="strong")  # spares a transpose
     if count == k:

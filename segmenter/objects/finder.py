@@ -1,6 +1,7 @@
 """From hints to each node's part: a prior, spread by the Laplacian as far as boundaries allow."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from segmenter.weights.affinity import Affinity
 from segmenter.weights.network import shipped
 
 _TEMPERATURE = 0.1
-_CONFIDENCE = {"object": 0.003, "hints": 0.02}  # per pixel: a prior from hints deserves more
+_CONFIDENCE = {"object": 0.001, "hints": 0.02}  # per pixel: a prior from hints deserves more
 _STROKE_TEMPERATURE = 0.07
 
 
@@ -31,15 +32,28 @@ class ObjectFinder:
         if not len(self.graph):
             return np.empty(0, bool)
         task = "hints" if hints.given else "object"
+        solve = self._spreader(task)
+
+        def spread_of(prior: np.ndarray) -> np.ndarray:
+            return solve(self._obeying(prior, hints)[:, None])[:, 0]
+
         if self.affinity.embedding is None:
-            prior = contrast_prior(self.cues, hints)
+            spread = spread_of(contrast_prior(self.cues, hints))
         else:
             layers = shipped(f"{self.weighting}_{task}")
-            prior = learned_prior(layers, self.image.color, self.cues, hints)
-        spread = self._spreader(task)(self._obeying(prior, hints)[:, None])[:, 0]
+            look = partial(learned_prior, layers, self.image.color, self.cues, hints)
+            spread = spread_of(look(hints.window))
+            if not hints.given and (spread > 0.5).any():
+                spread = (spread + spread_of(look(self._window_around(spread > 0.5)))) / 2
         # A box says that there is an object, however unsure the prior is of it.
         unsure = hints.box is not None and 0 < spread.max() <= 0.5
         return self._obeying(spread > 0.5 * (spread.max() if unsure else 1), hints)
+
+    def _window_around(self, nodes: np.ndarray) -> np.ndarray:
+        """Where to take a second, closer look at what the first one found."""
+        places = self.graph.centre[nodes] / self.graph.nodes.shape
+        box = np.array([places.min(0) - 0.02, places.max(0) + 0.02])
+        return (box + np.outer([-0.25, 0.25], box[1] - box[0])).clip(0, 1)
 
     def _obeying(self, values: np.ndarray, hints: Hints) -> np.ndarray:
         values[hints.outside(self.graph)] = values[hints.background_nodes] = 0

@@ -14,12 +14,14 @@ CUE_LEVEL = 1
 CELLS = SIDE >> CUE_LEVEL + 1
 
 
-def learned_prior(layers: Layers, color: np.ndarray, cues: Cues, hints: Hints) -> np.ndarray:
-    lab, planes = network_inputs(color, cues, hints, hints.window)
+def learned_prior(
+    layers: Layers, color: np.ndarray, cues: Cues, hints: Hints, window: np.ndarray
+) -> np.ndarray:
+    lab, planes = network_inputs(color, cues, hints, window)
     decoded = unet(layers, lab, {CUE_LEVEL: layers.frame(planes)})
     chance = sigmoid(layers.unframe(layers.mix("object", decoded[0])))
     canvas = np.zeros((1, *cues.graph.nodes.shape), np.float32)
-    seen = crop(canvas, hints.window)
+    seen = crop(canvas, window)
     seen[:] = resize(chance, seen.shape[1:])
     return cues.graph.means(canvas)[:, 0]
 
