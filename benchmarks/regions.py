@@ -52,8 +52,8 @@ def scored(methods: dict, photos: list) -> Iterator[list]:
 
 
 def recuts(photos: list) -> Iterator[list]:
-    """Another k on a prepared image, as a share of a full run."""
-    full, again = 0.0, dict.fromkeys((2, 6, 12), 0.0)
+    """Other values of k in turn after a default cut, each as a share of a full run."""
+    full, again = 0.0, dict.fromkeys((6, 2, 12), 0.0)
     for image, _ in photos:
         full += timed(partial(segmenter.segment, image))[1]
         prepared = segmenter.prepare(image)

@@ -14,6 +14,7 @@ from segmenter.spectral.eigen import Eigenproblem, Spectrum
 
 _DETAIL_POWER = 3  # makes the number of segments in a photo grow about in step with `detail`
 _CLEAR_GAP, _GAP_REACH = 3, 5  # a ratio of eigenvalues, and how far past the threshold it may lie
+_FEW, _SMALL_GRAPH = 12, 10_000
 _MOST_ISLANDS = 50  # each costs an eigenvector over all nodes, unless they are cut one by one
 
 
@@ -29,6 +30,7 @@ class Partitioner:
     def __init__(self, weights: sparse.csr_array, degrees: np.ndarray) -> None:
         self.weights, self.degrees = weights, degrees
         self._problems: dict[tuple, Eigenproblem] = {}
+        self._first_few: dict[Eigenproblem, Spectrum] = {}
 
     def cut(self, options: CutOptions, threshold: float, connected: bool) -> Cut:
         """Unless k is given, it is the number of normalized eigenvalues under the threshold."""
@@ -42,7 +44,7 @@ class Partitioner:
             if islands.any():
                 return self._cut_each(islands, options, threshold, connected)
         if k:
-            spectrum = problem.smallest(k)
+            spectrum = self._smallest(problem, k)
         else:
             spectrum = self._choose(options, threshold, connected)
             k = len(spectrum.values)
@@ -60,6 +62,14 @@ class Partitioner:
         spectrum = Spectrum(np.empty(0), np.empty((len(parts), 0)), "direct")
         ncut = cut_values(self.weights, parts, self.degrees).ncut if len(parts) else 0.0
         return Cut(parts, spectrum, ncut)
+
+    def _smallest(self, problem: Eigenproblem, k: int) -> Spectrum:
+        """On a small graph every small k shares one solve, whichever is asked for first."""
+        if not 1 < k <= _FEW < len(self.degrees) <= _SMALL_GRAPH:
+            return problem.smallest(k)
+        if problem not in self._first_few:
+            self._first_few[problem] = problem.smallest(_FEW)
+        return self._first_few[problem].first(k)
 
     def _choose(self, options: CutOptions, threshold: float, connected: bool) -> Spectrum:
         problem, detail = self._problem(options, normalized=True), min(options.detail, 1e6)
