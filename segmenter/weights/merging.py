@@ -1,8 +1,8 @@
 """Learnt region merging: at what level would people stop telling two superpixels apart?
 
 Each round, a small network judges every pair of touching regions, and each region joins its
-likeliest larger neighbour if the share of people who would separate them is under a rising threshold.
-All statistics are sums, so merging adds them, and grown regions are judged afresh.
+likeliest larger neighbour if the share of people who would separate them is under a rising
+threshold. All statistics are sums, so merging adds them, and grown regions are judged afresh.
 """
 
 from collections.abc import Callable, Sequence
