@@ -35,9 +35,9 @@ class Cues:
         if known is None or not np.array_equal(known[0], rim):
             known = self._last_rim = rim, *self._relation(rim)
         _, to_rim, rim_cues = known
-        box = [hints.outside(self.graph), np.full(len(self.graph), hints.box is not None)]
+        box = np.array([hints.outside(self.graph), np.full(len(self.graph), hints.box is not None)])
         leads = [2 * (to - to_object) / (to + to_object + 0.02) for to in (to_background, to_rim)]
-        rows = [box, object_cues, background_cues, rim_cues, leads, self._fixed]
+        rows = [box, object_cues, background_cues, rim_cues, np.array(leads), self._fixed]
         return np.concatenate(rows, dtype=np.float32).T
 
     def _relation(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
