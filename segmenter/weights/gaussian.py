@@ -9,6 +9,7 @@ from segmenter.weights.affinity import Affinity
 
 _SIGMA_PER_MEAN = 0.4
 _PIXEL_SIGMA_PER_MEAN = 2.0  # between single pixels, the mean difference is noise
+_MOST_SIGMA_PER_MEAN = 1.6
 _LEAST_SIGMA = 0.02  # about the faintest step that people see
 _LEAST_WEIGHT = 1.5e-4  # past this all edges are equally strong, so large parts come before specks
 _THRESHOLD = 1.0  # over the longer side squared; a featureless image's first eigenvalue is about 4
@@ -26,7 +27,9 @@ def _gaussian(means: np.ndarray, graph: RegionGraph, sigma: float | None) -> Aff
     squared, least = graph.squared_gaps(means), 1e-12
     threshold = _THRESHOLD / max(graph.nodes.shape) ** 2
     if sigma is None:
-        factor = _SIGMA_PER_MEAN if graph.area.max() > 1 else _PIXEL_SIGMA_PER_MEAN
+        # Among many small nodes a narrow kernel would set thousands of specks apart.
+        factor = min(_SIGMA_PER_MEAN * max(1, len(graph) / 4000) ** 0.75, _MOST_SIGMA_PER_MEAN)
+        factor = factor if graph.area.max() > 1 else _PIXEL_SIGMA_PER_MEAN
         sigma = max(factor * np.sqrt(squared).mean(), _LEAST_SIGMA)
         least = min(_LEAST_WEIGHT, 35 * threshold)  # one superpixel must still get under it
     with np.errstate(over="ignore"):
