@@ -12,7 +12,6 @@ CLASS_THRESHOLD = 0.01
 """At the default detail, each eigenvalue of the linked graph below this stands for one class."""
 _SIGMA = 0.2  # as a share of the looks' spread
 _LEAST_SIGMA = 0.01
-_THINGS = 1.0
 _SMOOTH = 0.02
 _MOST_STEPS = 11
 
@@ -44,4 +43,4 @@ def _looks(graph: RegionGraph, affinity: Affinity) -> np.ndarray:
     if affinity.things is None:
         return affinity.looks
     colors = spreader(graph, affinity.levels, 0.15, _SMOOTH * graph.area)(affinity.looks)
-    return np.c_[colors, _THINGS * graph.means(resize(affinity.things, graph.nodes.shape))]
+    return np.c_[colors, graph.means(resize(affinity.things, graph.nodes.shape))]
