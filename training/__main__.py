@@ -41,7 +41,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder that holds bsds500/ and ecssd/")
     parser.add_argument("models", nargs="+", choices=(*MODELS, "all"))
-    parser.add_argument("--cache", type=Path, default=Path("build/features"), help="about 3 GB")
+    parser.add_argument("--cache", type=Path, default=Path("build/features"), help="for features")
     parser.add_argument("--effort", type=float, default=1.0, help="scales the training steps")
     arguments = parser.parse_args()
     torch.set_num_threads(1)  # so that the result does not depend on the number of cores
