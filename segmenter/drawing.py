@@ -3,7 +3,7 @@
 import numpy as np
 
 from segmenter.image import Picture
-from segmenter.jit import kernel
+from segmenter.jit import helper, kernel
 from segmenter.runs import Runs
 
 TINTS = np.array(
@@ -37,19 +37,13 @@ def overlay(picture: Picture, labels: np.ndarray) -> np.ndarray:
     photo.flags.writeable = False  # on this view alone, so that the kernel compiles for one type
     drawn = np.empty((*labels.shape, 3), np.uint8)
     _blend(photo, runs.lengths, runs.segments, layers, drawn.reshape(-1))
-    outline(drawn, labels, width=max(1, round(max(labels.shape) / _SCREEN_SIDE)))
+    outline(drawn, runs, width=max(1, round(max(labels.shape) / _SCREEN_SIDE)))
     return drawn
 
 
-def outline(canvas: np.ndarray, labels: np.ndarray, width: int = 1) -> None:
+def outline(canvas: np.ndarray, runs: Runs, width: int = 1) -> None:
     """Draw white lines on `canvas` where labels meet; a thin one lies above or left of the edge."""
-    for axis in (0, 1):
-        before, after = (labels[:-1], labels[1:]) if axis == 0 else (labels[:, :-1], labels[:, 1:])
-        at = list(np.unravel_index(np.flatnonzero(before != after), before.shape))
-        edge = at[axis]
-        for offset in range(-((width - 1) // 2), width // 2 + 1):
-            at[axis] = np.clip(edge + offset, 0, labels.shape[axis] - 1)
-            canvas[tuple(at)] = 255
+    _outline(np.atleast_3d(canvas), runs.starts, runs.lengths, runs.segments, width)
 
 
 def tints(runs: Runs) -> np.ndarray:
@@ -98,3 +92,31 @@ def _blend(
             target[3 * pixel + 1] = np.uint16(source[3 * pixel + 1] * kept + green) >> 8
             target[3 * pixel + 2] = np.uint16(source[3 * pixel + 2] * kept + blue) >> 8
         start += 3 * lengths[run]
+
+
+@kernel
+def _outline(
+    canvas: np.ndarray, starts: np.ndarray, lengths: np.ndarray, segments: np.ndarray, width: int
+) -> None:
+    columns, above = canvas.shape[1], 0
+    before, after = (width + 1) // 2, width // 2
+    for run in range(len(starts)):
+        y, x = divmod(starts[run], columns)
+        if x:
+            _whiten(canvas, y, y + 1, x - before, x + after)
+        left = x
+        while y and left < x + lengths[run]:
+            end_above = starts[above] + lengths[above] - (y - 1) * columns
+            right = min(end_above, x + lengths[run])
+            if segments[above] != segments[run]:
+                _whiten(canvas, y - before, y + after, left, right)
+            above += right == end_above
+            left = right
+
+
+@helper
+def _whiten(canvas: np.ndarray, top: int, bottom: int, left: int, right: int) -> None:
+    for y in range(max(top, 0), min(bottom, canvas.shape[0])):
+        for x in range(max(left, 0), min(right, canvas.shape[1])):
+            for channel in range(canvas.shape[2]):
+                canvas[y, x, channel] = 255

@@ -6,9 +6,10 @@ from segmenter.drawing import outline
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
 from segmenter.result import Segmentation
+from segmenter.runs import Runs
 
 
 def files(result: Segmentation, target: Target) -> Files:
     lines = np.zeros(result.labels.shape, np.uint8)
-    outline(lines, result.labels)
+    outline(lines, Runs.of(result.labels))
     yield f"boundaries/{target.stem}.png", encode_png(lines)

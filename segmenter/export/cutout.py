@@ -11,7 +11,7 @@ def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
     source = source_pixels(picture)
     photo = source if source.shape[2] == 3 else picture.display
-    data = compress_rows(matted_bands(photo, picture, result.labels), picture.shape[0])
+    data = compress_rows(matted_bands(photo, picture, result.labels))
     yield (
         f"cutout/{target.stem}.png",
         frame_png(data, (*picture.shape, 4), 8 * photo.itemsize, profile=picture.icc_profile),

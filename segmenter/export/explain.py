@@ -11,6 +11,7 @@ from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
 from segmenter.image import Picture
 from segmenter.result import Segmentation
+from segmenter.runs import Runs
 
 Size = tuple[int, int]
 
@@ -49,7 +50,7 @@ def _panels(result: Segmentation, size: Size, cell: Size) -> Iterator[tuple[str,
     # Lines are drawn where no node is skipped, and with room between the nodes of a tiny image.
     nodes = result.nodes if max(result.nodes.shape) > _PANEL_SIDE else _sampled(result.nodes, size)
     lines = np.zeros(nodes.shape, np.uint8)
-    drawing.outline(lines, nodes)
+    drawing.outline(lines, Runs.of(nodes))
     shade = 1 - 0.5 * _fitted(lines, size)[..., None] / 255
     yield f"Superpixels: {result.weights.shape[0]}", (photo * shade).astype(np.uint8)
     yield (

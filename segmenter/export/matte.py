@@ -29,7 +29,6 @@ def matted_bands(photo: np.ndarray, picture: Picture, labels: np.ndarray) -> Ite
 
     Transparent pixels are black, so nothing of the background survives.
     """
-    full = np.iinfo(photo.dtype).max
     height, width = labels.shape
     radius = 3 if max(height, width) > _LARGE_SIDE else 2
     margin, step = 3 * radius, max(1, _BAND_PIXELS // width)
@@ -39,14 +38,23 @@ def matted_bands(photo: np.ndarray, picture: Picture, labels: np.ndarray) -> Ite
         sides = (labels[rows] != 0).view(np.uint8)
         if picture.valid is not None:
             sides[~picture.valid[rows]] = _LEFT_OUT
-        rim = _near(sides == _OBJECT, radius) & _near(sides == _BACKGROUND, radius)
-        rim &= sides != _LEFT_OUT
-        band = np.empty((*sides[own].shape, 4), photo.dtype)
-        _matte(np.array(photo[rows], order="C"), sides, rim, radius, own.start, full, band)
+        band = np.zeros((*sides[own].shape, 4), photo.dtype)
+        if len(reached := np.flatnonzero((sides == _OBJECT).any(0))):
+            columns = slice(max(0, reached[0] - margin), reached[-1] + 1 + margin)
+            band[:, columns] = _matted(photo[rows, columns], sides[:, columns], radius, own)
         if picture.alpha is not None:
             band[..., 3] = (band[..., 3] * picture.alpha[rows][own].astype(np.uint32) + 127) // 255
             band[band[..., 3] == 0] = 0
         yield band
+
+
+def _matted(photo: np.ndarray, sides: np.ndarray, radius: int, rows: slice) -> np.ndarray:
+    """The RGBA of some rows. The others are only looked at."""
+    rim = _near(sides == _OBJECT, radius) & _near(sides == _BACKGROUND, radius)
+    rim &= sides != _LEFT_OUT
+    rgba = np.empty((*sides[rows].shape, 4), photo.dtype)
+    _matte(photo.copy(), sides.copy(), rim, radius, rows.start, np.iinfo(photo.dtype).max, rgba)
+    return rgba
 
 
 def _near(mask: np.ndarray, radius: int) -> np.ndarray:

@@ -61,9 +61,9 @@ def test_the_sources_own_alpha_is_kept(coverage):
 def test_bands_leave_no_seams(monkeypatch):
     labels = SHAPES["rings"] == 2
     photo = mixed(ndimage.gaussian_filter(labels * 1.0, 1.5))
-    whole = exported("cutout", labels, photo)
+    whole = decoded(exported("cutout", labels, photo))
     monkeypatch.setattr(matte, "_BAND_PIXELS", 3 * labels.shape[1])
-    assert exported("cutout", labels, photo) == whole
+    assert np.array_equal(decoded(exported("cutout", labels, photo)), whole)
 
 
 def test_a_dim_16_bit_photo_keeps_its_values(coverage):
