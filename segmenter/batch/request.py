@@ -113,7 +113,8 @@ def listed(values: Any) -> list[Any]:
 
 def parse_kinds(kinds: Sequence[str]) -> list[str]:
     """Take "labels,coco", ["labels", "coco"], or a mixture."""
-    names = [name.strip() for text in listed(kinds) for name in text.split(",")]
+    texts = listed(kinds) if isinstance(kinds, Iterable) else [kinds]
+    names = [name.strip() for text in texts for name in str(text).split(",")]
     for name in names or [""]:
         if name not in KINDS:
             raise OptionError(f"unknown output kind {name!r}; the kinds are {', '.join(KINDS)}")

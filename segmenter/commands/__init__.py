@@ -5,36 +5,24 @@ import gc
 import logging
 import os
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from segmenter.commands.evaluate import evaluate
 from segmenter.commands.images import image_command
 from segmenter.commands.messages import MessageHandler, say
 from segmenter.errors import OptionError, SegmenterError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.command("segment", help="Split images into segments.")(image_command("segment"))
-app.command("cutout", help="Cut the object out of images.")(image_command("cutout"))
-app.command()(evaluate)
 
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"segmenter {version('spectral-segmenter')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+@click.group(
+    commands=[
+        image_command("segment", "Split images into segments."),
+        image_command("cutout", "Cut the object out of images."),
+        evaluate,
+    ]
+)
+@click.version_option(package_name="spectral-segmenter", message="%(prog)s %(version)s")
+def app() -> None:
     """Spectral image segmentation and object cut-out."""
 
 

@@ -1,10 +1,11 @@
 """`segmenter evaluate`."""
 
 import json
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from segmenter.commands.messages import say
 
@@ -12,16 +13,16 @@ if TYPE_CHECKING:
     from segmenter.evaluation import Row
 
 
-def evaluate(
-    predictions: Annotated[
-        Path, typer.Argument(help="A label image or mask, or a folder of them.")
-    ],
-    truth: Annotated[
-        Path, typer.Argument(help="A true one, or a folder with ID.png or ID_1.png, ID_2.png, ...")
-    ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
-) -> None:
-    """Score labels against truths: covering, PRI and VI, and IoU for masks."""
+@click.command(short_help="Score labels or masks against truths.")
+@click.argument("predictions", type=Path)
+@click.argument("truth", type=Path)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+def evaluate(predictions: Path, truth: Path, as_json: bool) -> None:
+    """Score labels against truths: covering, PRI and VI, and IoU for masks.
+
+    PREDICTIONS is a label image or mask, or a folder of them. TRUTH is a true one, or a folder
+    with ID.png or ID_1.png, ID_2.png, ...
+    """
     from segmenter.evaluation import evaluate_files
 
     images, overall, errors = evaluate_files(predictions, truth)
@@ -31,7 +32,7 @@ def evaluate(
         _print_table([*images.items(), ("overall", overall)])
     for error in errors:
         say(f"error: {error}")
-    raise typer.Exit(1 if errors else 0)
+    sys.exit(1 if errors else 0)
 
 
 def _print_table(rows: list[tuple[str, "Row"]]) -> None:

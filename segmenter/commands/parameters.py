@@ -1,11 +1,11 @@
-"""Command-line parameters, made from the option groups that Python callers use too."""
+"""Command-line options, made from the option groups that Python callers use too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from inspect import Parameter
-from typing import Annotated, Any, Literal, get_args, get_origin
+from itertools import groupby
+from typing import Any, Literal, get_args, get_origin
 
-import typer
+import click
 
 from segmenter.options import Options
 
@@ -22,41 +22,52 @@ _METAVARS = {
 }
 
 
-def parameters(group: type[Options], notes: dict[str, str]) -> Iterator[Parameter]:
-    """One keyword parameter for each option, for typer to read. `notes` add to the help."""
-    panel = group.__name__.replace("Options", " options")
+class GroupedOption(click.Option):
+    heading = "Options"
+
+
+class GroupedCommand(click.Command):
+    """Its help lists each group of options under a heading."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        listed = [one for one in self.get_params(ctx) if isinstance(one, click.Option)]
+        listed.sort(key=lambda one: isinstance(one, GroupedOption))
+        for heading, group in groupby(listed, lambda one: getattr(one, "heading", "Options")):
+            with formatter.section(heading):
+                formatter.write_dl([row for one in group if (row := one.get_help_record(ctx))])
+
+
+def options_of(group: type[Options], notes: dict[str, str]) -> Iterator[GroupedOption]:
+    """One option for each field of the group. `notes` add to the help."""
     for field in fields(group):
         flag = "--" + field.name.replace("_", "-")
         if field.default is True:
             flag += f"/--no-{flag[2:]}"
-        kind, callback = _as_text(field.type)
-        note, metavar = notes.get(field.name, ""), _METAVARS.get(field.name)
-        if get_origin(kind) is Literal:  # as a metavar, the choices would squeeze the help aside
-            note, metavar = f"One of {', '.join(get_args(kind))}.", "NAME"
-        declaration = typer.Option(
-            *filter(None, (_SHORT.get(field.name), flag)),
-            help=f"{field.metadata['help']} {note}".strip(),
-            metavar=metavar,
-            callback=callback,
+        option = GroupedOption(
+            [*filter(None, (_SHORT.get(field.name), flag))],
+            help=f"{field.metadata['help']} {notes.get(field.name, '')}".strip(),
+            metavar=_METAVARS.get(field.name),
+            default=field.default,
             show_default=field.default not in (None, ()),
-            rich_help_panel=panel,
+            **_parsing(field.type),
         )
-        default = None if field.default == () else field.default
-        annotation = Annotated[kind, declaration]  # type: ignore[valid-type]
-        yield Parameter(field.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+        option.heading = group.__name__.replace("Options", " options")
+        yield option
 
 
-def _as_text(kind: Any) -> tuple[Any, Callable[..., Any] | None]:
-    """The type that typer parses for an option's own type, and what converts it further."""
+def _parsing(kind: Any) -> dict[str, Any]:
+    """How click reads a value of an option's own type."""
+    if get_origin(kind) is Literal:
+        return {"type": click.Choice(get_args(kind))}
     if kind == Sequence[int] | None:
-        return str | None, _whole_numbers
+        return {"type": _whole_numbers}
     if kind in (Sequence[str], Sequence[str] | None):
-        return list[str] | None, None
-    return kind, None
+        return {"multiple": True}
+    return {"is_flag": True} if kind is bool else {"type": (*get_args(kind), kind)[0]}
 
 
-def _whole_numbers(text: str | None) -> list[int] | None:
+def _whole_numbers(text: str) -> list[int]:
     try:
-        return None if text is None else [int(part) for part in text.split(",")]
+        return [int(part) for part in text.split(",")]
     except ValueError:
-        raise typer.BadParameter(f"{text!r} is not whole numbers with commas between") from None
+        raise ValueError(f"{text!r} is not whole numbers with commas between") from None

@@ -176,7 +176,7 @@ def test_progress_is_a_bar_on_a_terminal(command, monkeypatch):
 
 def test_help_imports_nothing_heavy():
     loaded = imports("-m", "segmenter", "segment", "--help")
-    assert "typer" in loaded and not loaded & {"numpy", "numba"}
+    assert "click" in loaded and not loaded & {"numpy", "numba"}
 
 
 def test_one_photo_starts_no_worker_and_imports_no_more_than_it_needs():

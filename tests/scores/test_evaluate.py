@@ -3,9 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import typer
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
 from segmenter import SegmenterError
 from segmenter.commands.evaluate import evaluate
@@ -26,9 +25,7 @@ def write(files):
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command()(evaluate)
-    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+    return CliRunner().invoke(evaluate, arguments, catch_exceptions=False)
 
 
 def report(predictions="p", truth="t"):
