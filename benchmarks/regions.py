@@ -6,15 +6,14 @@ from functools import partial
 
 import numpy as np
 from PIL import Image
-from scipy.sparse.csgraph import connected_components
 from skimage.filters import threshold_otsu
 
 import segmenter
 from benchmarks import datasets, peers
 from benchmarks.recipe import recipe
 from benchmarks.timing import print_table, race, timed
-from segmenter.graph.regions import symmetric
 from segmenter.scores import mask_iou, overall, region_scores
+from training.teacher import tree_cut
 
 TREE_LEVEL = 0.5
 
@@ -23,12 +22,10 @@ def labels(image: np.ndarray, **options: object) -> np.ndarray:
     return segmenter.segment(image, **options).labels
 
 
-def tree_cut(image: np.ndarray) -> np.ndarray:
+def merged_only(image: np.ndarray) -> np.ndarray:
     """The learnt merging alone: no eigenvectors, and no refinement."""
     prepared = segmenter.prepare(image)
-    joined = prepared.graph.pairs[prepared.affinity.levels <= TREE_LEVEL]
-    links = symmetric(joined, np.ones(len(joined)), len(prepared.graph))
-    return connected_components(links)[1][prepared.superpixels]
+    return tree_cut(prepared.graph, prepared.affinity.levels, TREE_LEVEL)[prepared.superpixels]
 
 
 def enlarged(image: np.ndarray) -> np.ndarray:
@@ -80,7 +77,7 @@ def main() -> None:
     methods = {name: partial(labels, weights=name) for name in [*datasets.LEARNT, "color", "gray"]}
     methods |= {
         "gray, k=4": partial(labels, k=4, weights="gray", solver="amg"),
-        "our merge tree, cut directly": tree_cut,
+        "our merge tree, cut directly": merged_only,
         "OpenCV HFS": peers.hfs,
         "scikit-image felzenszwalb": peers.felzenszwalb,
         "scikit-image recipe": recipe,

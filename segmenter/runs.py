@@ -10,6 +10,13 @@ from typing import Self
 import numpy as np
 
 
+def run_starts(labels: np.ndarray) -> np.ndarray:
+    """The flat index of each pixel that begins a row or differs from the one to its left."""
+    begins = np.ones(labels.shape, bool)
+    np.not_equal(labels[:, 1:], labels[:, :-1], out=begins[:, 1:])
+    return np.flatnonzero(begins)
+
+
 @dataclass(frozen=True, eq=False)
 class Runs:
     """Stretches of one label within one row, in reading order. Together they cover the image."""
@@ -25,9 +32,7 @@ class Runs:
 
     @classmethod
     def of(cls, labels: np.ndarray) -> Self:
-        begins = np.ones(labels.shape, bool)
-        np.not_equal(labels[:, 1:], labels[:, :-1], out=begins[:, 1:])
-        starts = np.flatnonzero(begins)
+        starts = run_starts(labels)
         values = labels[np.divmod(starts, labels.shape[1])]
         numbers = np.unique(values)
         lengths = np.diff(starts, append=labels.size)

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from segmenter.jit import helper, kernel
+from segmenter.runs import run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Pieces:
 
     @classmethod
     def of(cls, labels: np.ndarray) -> Self:
-        starts = _run_starts(labels)
+        starts = np.append(run_starts(labels), labels.size)
         run_label = labels.ravel()[starts[:-1]]
         of_run, contacts = _link_runs(starts, run_label, labels.shape[1])
         label = np.empty(of_run.max() + 1, np.int32)
@@ -66,27 +67,6 @@ def _largest_of_each(group: np.ndarray, area: np.ndarray) -> np.ndarray:
     is_largest = np.zeros(len(order), bool)
     is_largest[order[np.diff(group[order], prepend=-2) != 0]] = True
     return is_largest
-
-
-@kernel
-def _run_starts(labels: np.ndarray) -> np.ndarray:
-    height, width = labels.shape
-    count = height
-    for y in range(height):
-        row = labels[y]
-        for x in range(width - 1):
-            count += row[x] != row[x + 1]
-    starts = np.empty(count + 1, np.int64)
-    run = 0
-    for y in range(height):
-        row = labels[y]
-        starts[run] = y * width
-        run += 1
-        for x in range(width - 1):
-            starts[run] = y * width + x + 1  # written always and kept rarely: no branch to miss
-            run += row[x] != row[x + 1]
-    starts[count] = height * width
-    return starts
 
 
 @kernel
