@@ -13,6 +13,7 @@ from training.model import RegionModel
 from training.object_data import ecssd
 from training.objects import fit_object_model
 from training.regions import fit_deep, fit_learned
+from training.saliency import fit_saliency
 
 # Each model may use those before it.
 MODELS = ("deep", "learned", "deep_object", "deep_hints", "learned_object", "learned_hints")
@@ -32,6 +33,8 @@ def build(name, data, cache, effort):
         unlabelled = without_copies(objects, photos + bsds(data / "bsds500" / "val"))
         teacher = RegionModel(shipped("deep").parameters, cache)
         return fit_learned(photos, unlabelled, teacher, effort, rng)
+    if name == "learned_object":
+        return fit_saliency(objects, effort, rng)
     weighting, task = name.split("_")
     model = RegionModel(shipped(weighting).parameters, cache)
     return fit_object_model(objects, model, task == "hints", effort, rng)

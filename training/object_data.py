@@ -9,7 +9,7 @@ from scipy import ndimage
 from segmenter.image.resample import fit_shape, resize
 from segmenter.objects.cues import Cues
 from segmenter.objects.hints import Hints
-from training.data import Labelled
+from training.data import Labelled, scenes
 
 _PIXELS = 60_000
 NO_NODES = np.empty(0, int)
@@ -25,7 +25,16 @@ def ecssd(folder):
     return items
 
 
-def pasted(items, rng):
+def collages(photos, count):
+    rng = np.random.default_rng([0, 3])  # the same for every model, to share the cache
+    return [_pasted(photos, rng) for _ in range(count)]
+
+
+def drawn_things():
+    return [one for one in scenes(120, np.random.default_rng([0, 4])) if one.has_things]
+
+
+def _pasted(items, rng):
     """Objects of other photos, pasted on a photo or on a plain ground."""
     base = items[rng.integers(len(items))]
     image, truth = Image.fromarray(base.image), base.truths[0].copy()

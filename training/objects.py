@@ -1,4 +1,4 @@
-"""Fit the network that finds the object, with or without hints."""
+"""Fit the networks that find the object from cues on the region graph, with or without hints."""
 
 import numpy as np
 import torch
@@ -8,9 +8,9 @@ from segmenter.image.resample import resize
 from segmenter.objects.prior import CUE_LEVEL, SIDE, crop, network_inputs
 from segmenter.weights.network import unet
 from training.augment import recolor, thinned
-from training.data import degraded, scenes
+from training.data import degraded
 from training.layers import TrainableLayers, fit, unet_widths
-from training.object_data import Example, pasted
+from training.object_data import Example, collages, drawn_things
 
 # New hints must be quick, so their network is the narrower.
 NARROW = unet_widths((8, 24, 48, 64, 96), finest=8) | {"squeeze": 24, "read": 24, "extra": 24}
@@ -33,31 +33,27 @@ def random_task(examples, modes, rng):
 
 def fit_object_model(photos, model, hinted, effort, rng):
     deep = "components" in model.parameters
-    collage_rng = np.random.default_rng([0, 3])  # the same for every model, to share the cache
-    collages = [pasted(photos, collage_rng) for _ in range(400 if deep else 900)]
     views = photos + [photo.mirrored() for photo in photos]
     if not deep:
         views += [degraded(photo.zoomed(rng), rng) for photo in photos]
-    drawings = [one for one in scenes(120, np.random.default_rng([0, 4])) if one.has_things]
-    views, collages, drawings = (
-        [Example.of(item, model) for item in group] for group in (views, collages, drawings)
+    views, pasted, drawings = (
+        [Example.of(item, model) for item in group]
+        for group in (views, collages(photos, 400 if deep else 900), drawn_things())
     )
     if hinted:
         groups = [
             (0.6, views, [0, 0.35, 0.65]),
-            (0.35, collages, [0, 0.3, 0.7]),
+            (0.35, pasted, [0, 0.3, 0.7]),
             (0.05, drawings, [0, 0.4, 0.6]),
         ]
     else:
         groups = [
             (0.85, views, [1, 0, 0]),
-            (0.09, collages, [1, 0, 0]),
+            (0.09, pasted, [1, 0, 0]),
             (0.06, drawings, [1, 0, 0]),
         ]
-    widths = NARROW if hinted and not deep else WIDE
-    return fit_objects(
-        groups, widths, int((2500 if deep else 6000 if hinted else 8000) * effort), rng
-    )
+    widths, steps = (WIDE, 2500) if deep else (NARROW, 6000)
+    return fit_objects(groups, widths, int(steps * effort), rng)
 
 
 def fit_objects(groups, widths, steps, rng):
@@ -76,13 +72,17 @@ def fit_objects(groups, widths, steps, rng):
         with torch.autocast("cpu", torch.bfloat16):
             planes = planes.to(torch.bfloat16, memory_format=torch.channels_last)
             extras = {CUE_LEVEL: thinned(planes, kept=-described, share=0.25)}
-            logits = layers.mix("object", unet(layers, lab, extras)[0]).float()
-        chance = logits.sigmoid()
-        shared = (chance * target).sum((1, 2, 3))
-        iou = (shared + 10) / ((chance + target).sum((1, 2, 3)) - shared + 10)
-        return torch.stack(
-            [functional.binary_cross_entropy_with_logits(logits, target), 1 - iou.mean()]
-        )
+            logits = layers.mix("object", unet(layers, lab, extras)[0])
+        return mask_loss(logits.float(), target)
 
     fit(layers, loss_of_batch, steps, rate=5e-3, decay=0.1)
     return layers.export()
+
+
+def mask_loss(logits, target):
+    chance = logits.sigmoid()
+    shared = (chance * target).sum((1, 2, 3))
+    iou = (shared + 10) / ((chance + target).sum((1, 2, 3)) - shared + 10)
+    return torch.stack(
+        [functional.binary_cross_entropy_with_logits(logits, target), 1 - iou.mean()]
+    )

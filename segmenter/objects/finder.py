@@ -1,7 +1,7 @@
 """From hints to each node's part: a prior, spread by the Laplacian as far as boundaries allow."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from segmenter.graph.spread import spreader
 from segmenter.image.working import WorkingImage
 from segmenter.objects.cues import Cues
 from segmenter.objects.hints import Hints, Strokes
-from segmenter.objects.prior import contrast_prior, learned_prior
+from segmenter.objects.prior import contrast_prior, cued_prior, salient_prior
 from segmenter.weights.affinity import Affinity
 from segmenter.weights.network import shipped
 
 _TEMPERATURE = 0.1
-_CONFIDENCE = {"object": 0.001, "hints": 0.02}  # per pixel: a prior from hints deserves more
+_CONFIDENCE = 0.02  # in the prior, per pixel
 _STROKE_TEMPERATURE = 0.07
 
 
@@ -25,23 +25,23 @@ class ObjectFinder:
     ) -> None:
         self.image, self.graph, self.affinity, self.weighting = image, graph, affinity, weighting
         self.cues = Cues(graph, affinity)
-        self._spreaders: dict[str, Callable[[np.ndarray], np.ndarray]] = {}
 
     def find(self, hints: Hints) -> np.ndarray:
         """Whether each node is object."""
         if not len(self.graph):
             return np.empty(0, bool)
-        task = "hints" if hints.given else "object"
-        solve = self._spreader(task)
 
         def spread_of(prior: np.ndarray) -> np.ndarray:
-            return solve(self._obeying(prior, hints)[:, None])[:, 0]
+            return self._spread(self._obeying(prior, hints)[:, None])[:, 0]
 
         if self.affinity.embedding is None:
             spread = spread_of(contrast_prior(self.cues, hints))
         else:
-            layers = shipped(f"{self.weighting}_{task}")
-            look = partial(learned_prior, layers, self.image.color, self.cues, hints)
+            layers = shipped(self.weighting + ("_hints" if hints.given else "_object"))
+            if hints.given or self.affinity.semantics is not None:
+                look = partial(cued_prior, layers, self.image.color, self.cues, hints)
+            else:
+                look = partial(salient_prior, layers, self.image.color, self.graph)
             spread = spread_of(look(hints.window))
             if not hints.given and (spread > 0.5).any():
                 spread = (spread + spread_of(look(self._window_around(spread > 0.5)))) / 2
@@ -60,15 +60,12 @@ class ObjectFinder:
         values[hints.object_nodes] = 1
         return values
 
-    def _spreader(self, task: str) -> Callable[[np.ndarray], np.ndarray]:
-        if task not in self._spreaders:
-            area = self.graph.area
-            # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
-            confidence = _CONFIDENCE[task] * area * (80 / area.mean()) ** 0.5
-            self._spreaders[task] = spreader(
-                self.graph, self.affinity.levels, _TEMPERATURE, confidence
-            )
-        return self._spreaders[task]
+    @cached_property
+    def _spread(self) -> Callable[[np.ndarray], np.ndarray]:
+        area = self.graph.area
+        # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
+        confidence = _CONFIDENCE * area * (80 / area.mean()) ** 0.5
+        return spreader(self.graph, self.affinity.levels, _TEMPERATURE, confidence)
 
 
 def grow_strokes(graph: RegionGraph, affinity: Affinity, strokes: Strokes) -> np.ndarray:

@@ -7,23 +7,33 @@ from segmenter.image.resample import resize
 from segmenter.objects.cues import Cues
 from segmenter.objects.hints import Hints
 from segmenter.weights.layers import Layers, sigmoid
+from segmenter.weights.mobilenet import mobile_unet
 from segmenter.weights.network import unet
 
-SIDE = 192  # the network sees its window as a square of this many pixels
+_LOOKS = (256, 1), (320, -1)  # the side of a square, and the direction of its columns
+SIDE = 192  # the cued network sees its window as a square of this many pixels
 CUE_LEVEL = 1
 CELLS = SIDE >> CUE_LEVEL + 1
 
 
-def learned_prior(
+def salient_prior(
+    layers: Layers, color: np.ndarray, graph: RegionGraph, window: np.ndarray
+) -> np.ndarray:
+    """From the image alone. Two looks, one larger and mirrored, err in different places."""
+    chances = []
+    for side, step in _LOOKS:
+        lab = resize(crop(color[:3], window), (side, side))[..., ::step]
+        chances.append(_chance(layers, mobile_unet(layers, lab))[..., ::step])
+    return _at_nodes(chances, graph, window)
+
+
+def cued_prior(
     layers: Layers, color: np.ndarray, cues: Cues, hints: Hints, window: np.ndarray
 ) -> np.ndarray:
+    """From the image, and from how each node relates to the hints and the rim."""
     lab, planes = network_inputs(color, cues, hints, window)
     decoded = unet(layers, lab, {CUE_LEVEL: layers.frame(planes)})
-    chance = sigmoid(layers.unframe(layers.mix("object", decoded[0])))
-    canvas = np.zeros((1, *cues.graph.nodes.shape), np.float32)
-    seen = crop(canvas, window)
-    seen[:] = resize(chance, seen.shape[1:])
-    return cues.graph.means(canvas)[:, 0]
+    return _at_nodes([_chance(layers, decoded)], cues.graph, window)
 
 
 def contrast_prior(cues: Cues, hints: Hints) -> np.ndarray:
@@ -60,6 +70,18 @@ def crop(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
     top, left = np.floor(window[0] * planes.shape[-2:]).astype(int)
     bottom, right = np.ceil(window[1] * planes.shape[-2:]).astype(int)
     return planes[..., top:bottom, left:right]
+
+
+def _chance(layers: Layers, decoded: list[np.ndarray]) -> np.ndarray:
+    return sigmoid(layers.unframe(layers.mix("object", decoded[0])))
+
+
+def _at_nodes(chances: list[np.ndarray], graph: RegionGraph, window: np.ndarray) -> np.ndarray:
+    canvas = np.zeros((1, *graph.nodes.shape), np.float32)
+    seen = crop(canvas, window)
+    for chance in chances:
+        seen += resize(chance, seen.shape[1:])
+    return graph.means(canvas)[:, 0] / len(chances)
 
 
 def _cells(graph: RegionGraph, window: np.ndarray) -> np.ndarray:

@@ -6,6 +6,11 @@ import numpy as np
 
 from segmenter.jit import helper, kernel
 
+Activation = tuple[float, float]
+"""(slope, offset), for x * clip(slope * x + offset, 0, 1)."""
+LINEAR, RELU, HARD_SWISH = (0.0, 1.0), (1e9, 0.0), (1 / 6, 0.5)
+LAB_GAIN, LAB_SHIFT = np.array([[4, 8, 8], [-2, 0, 0]], np.float32)[..., None, None]
+
 _TILE = 1024  # pixels at a time: four running sums and their input stay in the first cache
 
 
@@ -13,6 +18,7 @@ class Layers:
     """Runs a network's layers from stored parameters. Training has a twin in PyTorch.
 
     Planes pass between layers inside a frame of one pixel, which saves padding them each time.
+    MobileNet's layers, from `patches` to `project`, have no frame and keep channels last in memory.
     """
 
     def __init__(self, parameters: Mapping[str, np.ndarray]) -> None:
@@ -22,11 +28,14 @@ class Layers:
         """Centre and scale Lab planes, and stack each 2x2 block as 12 channels at half the size."""
         _, height, width = lab.shape
         framed = np.empty((12, height // 2 + 2, width // 2 + 2), np.float32)
-        _fold(lab, framed)
+        _stack_windows(lab, LAB_GAIN.ravel(), LAB_SHIFT.ravel(), 2, 1, framed)
         return framed
 
     def frame(self, planes: np.ndarray) -> np.ndarray:
-        return np.pad(planes, ((0, 0), (1, 1), (1, 1)))
+        channels, height, width = planes.shape
+        framed = np.zeros((channels, height + 2, width + 2), planes.dtype)
+        framed[:, 1:-1, 1:-1] = planes  # np.pad takes twice as long
+        return framed
 
     def unframe(self, framed: np.ndarray) -> np.ndarray:
         return framed[:, 1:-1, 1:-1]
@@ -58,6 +67,38 @@ class Layers:
         _add_doubled(fine, coarse)
         return fine
 
+    def patches(self, lab: np.ndarray) -> np.ndarray:
+        """Centre and scale Lab planes, and stack 3x3 windows as 27 channels at half the size."""
+        _, height, width = lab.shape
+        out = np.empty((27, height // 2, width // 2), np.float32)
+        _stack_windows(lab, LAB_GAIN.ravel(), LAB_SHIFT.ravel(), 3, 0, out)
+        return out
+
+    def pointwise(
+        self, name: str, planes: np.ndarray, activation: Activation = LINEAR
+    ) -> np.ndarray:
+        """`mix`, then an activation."""
+        weight, bias = self._of(name)
+        mixed = planes.reshape(len(planes), -1).T @ weight.reshape(len(weight), -1).T
+        _activate(mixed, bias, *activation)
+        return mixed.T.reshape(-1, *planes.shape[1:])
+
+    def depthwise(
+        self, name: str, planes: np.ndarray, activation: Activation, stride: int
+    ) -> np.ndarray:
+        """A zero-padded convolution of each channel by itself, then an activation."""
+        weight, bias = self._of(name)
+        channels, height, width = planes.shape
+        out = np.zeros((height // stride, width // stride, channels), np.float32)
+        taps, pixels = (np.ascontiguousarray(a.transpose(1, 2, 0)) for a in (weight[:, 0], planes))
+        _depthwise(pixels, taps, stride, out)
+        _activate(out.reshape(-1, channels), bias, *activation)
+        return out.transpose(2, 0, 1)
+
+    def project(self, name: str, planes: np.ndarray) -> np.ndarray:
+        """`mix`, into a frame."""
+        return self.frame(self.mix(name, planes))
+
     def _of(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.parameters[f"{name}.weight"], self.parameters[f"{name}.bias"]
 
@@ -67,14 +108,22 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _fold(lab: np.ndarray, framed: np.ndarray) -> None:
-    for plane in range(12):
-        channel, down, across = plane // 4, plane // 2 % 2, plane % 2
-        gain, shift = np.float32(8 if channel else 4), np.float32(0 if channel else -2)
-        for y in range(framed.shape[1] - 2):
-            row = lab[channel, 2 * y + down, across:]
-            for x in range(framed.shape[2] - 2):
-                framed[plane, y + 1, x + 1] = gain * row[np.uint64(2 * x)] + shift
+def _stack_windows(
+    lab: np.ndarray, gains: np.ndarray, shifts: np.ndarray, side: int, frame: int, out: np.ndarray
+) -> None:
+    """Windows end at odd rows and columns. Above and left of the image, its edge is repeated."""
+    for y in range(lab.shape[1] // 2):
+        for plane in range(len(out)):
+            channel, down, across = plane // side**2, plane // side % side, plane % side
+            gain, shift = gains[channel], shifts[channel]
+            row, target = (
+                lab[channel, max(2 * y + 2 - side + down, 0)],
+                out[plane, y + frame, frame:],
+            )
+            target[0] = gain * row[max(2 - side + across, 0)] + shift
+            rest = row[4 - side + across :]
+            for x in range(len(row) // 2 - 1):
+                target[x + 1] = gain * rest[np.uint64(2 * x)] + shift
 
 
 @kernel
@@ -131,6 +180,34 @@ def _convolve(
                 target = out[first + j, start + stride + 1 :]
                 for i in range(count):
                     target[i] = max(sums[j, i], np.float32(0))
+
+
+@kernel
+def _activate(pixels: np.ndarray, bias: np.ndarray, slope: float, offset: float) -> None:
+    zero, one = np.float32(0), np.float32(1)
+    for i in range(len(pixels)):
+        for channel in range(len(bias)):
+            x = pixels[i, channel] + bias[channel]
+            pixels[i, channel] = x * min(max(np.float32(slope) * x + np.float32(offset), zero), one)
+
+
+@kernel
+def _depthwise(pixels: np.ndarray, taps: np.ndarray, stride: int, out: np.ndarray) -> None:
+    height, width, channels = pixels.shape
+    reach = len(taps) // 2
+    for y in range(len(out)):
+        top = y * stride - reach
+        for row in range(max(top, 0), min(top + len(taps), height)):
+            for x in range(out.shape[1]):
+                left = x * stride - reach
+                for column in range(max(left, 0), min(left + len(taps), width)):
+                    source, tap, total = (
+                        pixels[row, column],
+                        taps[row - top, column - left],
+                        out[y, x],
+                    )
+                    for channel in range(channels):
+                        total[channel] += tap[channel] * source[channel]
 
 
 @helper

@@ -25,11 +25,15 @@ def unet(layers: Any, lab: Any, extras: Mapping[int, Any]) -> list[Any]:
             planes = planes + layers.mix("extra", read)
         planes = layers.convolve(f"down{level}", planes)
         skips.append(planes)
-    decoded = [planes]
+    return decode(layers, skips)
+
+
+def decode(layers: Any, skips: list[Any]) -> list[Any]:
+    """From an encoder's features at each level to the decoder's, both finest first."""
+    decoded = skips[-1:]
     for level in reversed(range(LEVELS - 1)):
-        planes = layers.add_doubled(skips[level], layers.mix(f"narrow{level}", planes))
-        planes = layers.convolve(f"up{level}", planes)
-        decoded.insert(0, planes)
+        planes = layers.add_doubled(skips[level], layers.mix(f"narrow{level}", decoded[0]))
+        decoded.insert(0, layers.convolve(f"up{level}", planes))
     return decoded
 
 

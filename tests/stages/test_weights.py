@@ -8,9 +8,10 @@ import segmenter
 from segmenter.graph.connect import connect_parts
 from segmenter.graph.regions import RegionGraph, symmetric
 from segmenter.graph.spread import spreader
-from segmenter.weights.layers import Layers
+from segmenter.weights.layers import HARD_SWISH, Layers
 from segmenter.weights.merging import Regions, merge_levels
-from segmenter.weights.network import unet
+from segmenter.weights.mobilenet import mobile_unet
+from segmenter.weights.network import shipped, unet
 
 rng = np.random.default_rng(0)
 
@@ -45,6 +46,34 @@ def test_convolution_matches_scipy():
     ]
     ours = layers.unframe(layers.convolve("a", layers.frame(planes)))
     np.testing.assert_allclose(ours, np.maximum(expected, 0), atol=1e-4)
+
+
+@pytest.mark.parametrize(("side", "stride"), [(3, 1), (3, 2), (5, 1), (5, 2)])
+def test_depthwise_convolution_matches_scipy(side, stride):
+    planes, weight, bias = (
+        rng.normal(size=s).astype(np.float32) for s in ((7, 12, 18), (7, 1, side, side), 7)
+    )
+    filtered = [signal.correlate(p, w[0], "same") for p, w in zip(planes, weight, strict=True)]
+    sums = np.array(filtered)[:, ::stride, ::stride] + bias[:, None, None]
+    ours = Layers({"a.weight": weight, "a.bias": bias}).depthwise("a", planes, HARD_SWISH, stride)
+    np.testing.assert_allclose(ours, sums * np.clip(sums + 3, 0, 6) / 6, atol=1e-4)
+
+
+def test_the_mobile_network_matches_its_twin_in_pytorch():
+    torch = pytest.importorskip("torch")
+    from training.layers import TrainableLayers, unet_widths
+    from training.pretrained import Tethered
+
+    stored = {key: torch.tensor(a) for key, a in shipped("learned_object").parameters.items()}
+    names = {key.split(".")[0] for key in stored if key.startswith(("stem", "block"))}
+    encoder = {name: Tethered(stored[f"{name}.weight"], stored[f"{name}.bias"]) for name in names}
+    twin = TrainableLayers(unet_widths((8,) * 5, 4), encoder)
+    lab = rng.random((3, 64, 96), np.float32) * np.float32([1, 0.2, 0.2])[:, None, None]
+    mobile_unet(twin, torch.tensor(lab)[None])  # creates the decoder
+    layers = Layers(twin.export())
+    expected = mobile_unet(twin, torch.tensor(lab)[None])
+    for mine, theirs in zip(mobile_unet(layers, lab), expected, strict=True):
+        np.testing.assert_allclose(layers.unframe(mine), theirs[0].detach(), atol=1e-3)
 
 
 def test_the_network_matches_its_twin_in_pytorch():
@@ -88,7 +117,8 @@ def test_shipped_models_are_small_plain_arrays():
         with np.load(path, allow_pickle=False) as arrays:
             assert all(np.isfinite(array).all() for array in arrays.values())
         sizes[path.name] = path.stat().st_size
-    assert 0 < sum(size for name, size in sizes.items() if name.startswith("learned")) <= 3e6
+    assert sizes["learned.npz"] <= 3e6
+    assert sizes["learned_object.npz"] + sizes["learned_hints.npz"] <= 3e6
     assert 0 < sum(size for name, size in sizes.items() if name.startswith("deep")) <= 10e6
 
 
