@@ -9,11 +9,12 @@ from torch.nn import functional
 
 from segmenter.image.resample import resize
 from segmenter.weights.learned import TOKEN_LEVEL, token_planes
+from segmenter.weights.mobilenet import mobile_unet
 from segmenter.weights.network import unet
 from training.augment import aligned_grid, random_grid, recolor, sample, thinned
 from training.layers import fit, unet_widths
 
-WIDTHS = unet_widths((16, 24, 48, 64, 64), finest=8) | {"edge": 2, "embed": 12}
+WIDTHS = unet_widths((16, 24, 32, 48, 64), finest=8) | {"edge": 2, "embed": 12}
 DEEP_WIDTHS = unet_widths((16, 24, 64, 96, 128), finest=8) | {"edge": 2, "embed": 16}
 DEEP_WIDTHS |= {"squeeze": 96, "read": 96, "extra": 96}
 BATCH, POINTS = 6, 224
@@ -64,7 +65,7 @@ def loss(layers, crops):
     lab, drawn, cells, together, tokens = map(torch.stack, zip(*crops, strict=True))
     extras = {TOKEN_LEVEL: thinned(tokens, kept=12)} if tokens.numel() else {}
     with torch.autocast("cpu", torch.bfloat16):
-        decoded = unet(layers, lab, extras)
+        decoded = mobile_unet(layers, lab) if layers.pretrained else unet(layers, lab, extras)
         edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(

@@ -2,7 +2,8 @@
 
 import numpy as np
 from PIL import Image, ImageDraw
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import distance_transform_edt, gaussian_filter
+from skimage.segmentation import find_boundaries
 
 
 def slide(size, relief, rng):
@@ -18,7 +19,10 @@ def slide(size, relief, rng):
     labels = _ellipses(size, centres, radius, rng)
     grain = 1 + rng.uniform(0, 0.25) * relief(rng.uniform(2, 3 + radius / 3), rng)[..., 0]
     each = np.append(0, np.exp(rng.normal(0, rng.uniform(0.1, 0.45), count)))
-    nuclei = gaussian_filter(each[labels] * grain, rng.uniform(0.04, 0.2) * radius)
+    stained = each[labels] * grain
+    if not in_cells and rng.random() < 0.4:
+        stained *= _rounded(labels, radius, relief, rng)
+    nuclei = gaussian_filter(stained, rng.uniform(0.04, 0.2) * radius)
     if not in_cells and rng.random() < 0.6:
         glow = gaussian_filter(nuclei, radius * rng.uniform(0.3, 1.2)) * rng.choice([0, 0.4, 1.5])
         haze = rng.uniform(0, 0.06) * (2 + relief(rng.uniform(30, 300), rng)[..., 0])
@@ -38,6 +42,13 @@ def slide(size, relief, rng):
     )
     density = nuclei[..., None] * stains[0] * rng.uniform(0.4, 1.1) + tissue * stains[1]
     return rng.uniform(210, 255) * np.exp(-density), labels
+
+
+def _rounded(labels, radius, relief, rng):
+    """A round nucleus holds less stain towards its rim, and its chromatin gathers in clumps."""
+    depth = distance_transform_edt(~find_boundaries(labels, mode="inner") & (labels > 0)) / radius
+    clumps = np.exp(rng.uniform(0, 0.35) * relief(2 + radius / 3, rng)[..., 0])
+    return (1 - rng.uniform(0.4, 0.9) * (1 - depth.clip(max=1))) * clumps
 
 
 def _ellipses(size, centres, radius, rng):

@@ -6,6 +6,7 @@ from training.features import cached_features, principal_components
 from training.layers import TrainableLayers
 from training.merging import Case, fit_judge
 from training.model import RegionModel
+from training.pretrained import mobilenet
 from training.teacher import model_labelled
 
 
@@ -34,8 +35,8 @@ def fit_learned(photos, unlabelled, teacher, effort, rng):
     examples += [
         Example.of(one) for one in taught + [degraded(p, rng) for p in photos + taught[::3]]
     ]
-    layers = TrainableLayers(WIDTHS)
-    steps = int(22000 * effort)
+    layers = TrainableLayers(WIDTHS, mobilenet())
+    steps = int(14000 * effort)
     fit_network(layers, examples, [Example.of(one) for one in drawings], steps, 6e-3, rng)
     # The judge sees the photos changed, so that the network knows them less well.
     views = [view for photo in photos for view in variants(photo, rng)[1:]]

@@ -18,6 +18,7 @@ from segmenter.weights.affinity import Affinity
 from segmenter.weights.histograms import histograms
 from segmenter.weights.layers import Layers, sigmoid
 from segmenter.weights.merging import Regions, merge_levels, share_apart
+from segmenter.weights.mobilenet import mobile_unet
 from segmenter.weights.network import shipped, unet, view_shape
 
 VIEW_PIXELS = 384 * 256
@@ -61,12 +62,13 @@ class Evidence:
     ) -> Self:
         """The network sees about `pixels` pixels, and (layers, C, rows, columns) `tokens`."""
         lab = resize(image.color[:3], view_shape(image.shape, pixels))
-        extras, semantics = {}, None
-        if tokens is not None:
+        if tokens is None:
+            decoded, semantics = mobile_unet(layers, lab), None
+        else:
             cells = tuple(side >> TOKEN_LEVEL + 1 for side in lab.shape[1:])
-            extras[TOKEN_LEVEL] = layers.frame(resize(token_planes(tokens), cells))
+            extras = {TOKEN_LEVEL: layers.frame(resize(token_planes(tokens), cells))}
+            decoded = unet(layers, lab, extras)
             semantics = np.stack([graph.at_centres(layer) for layer in tokens])
-        decoded = unet(layers, lab, extras)
         maps = sigmoid(layers.unframe(layers.mix("edge", decoded[0])) - 2)
         return cls(
             graph,
