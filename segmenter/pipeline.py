@@ -72,7 +72,7 @@ def prepare(
     affinity = weigh(working, graph, settings)
     weights = symmetric(graph.pairs, affinity.weights, len(graph))
     if settings.graph == "similar":
-        weights = weights + link_lookalikes(graph, affinity)
+        weights = weights + link_lookalikes(working, graph, affinity)
     return Prepared(picture, working, graph, affinity, weights, settings)
 
 

@@ -14,9 +14,13 @@ from training.object_data import ecssd
 from training.objects import fit_object_model
 from training.regions import fit_deep, fit_learned
 from training.saliency import fit_saliency
+from training.things import fit_things
 
 # Each model may use those before it.
-MODELS = ("deep", "learned", "deep_object", "deep_hints", "learned_object", "learned_hints")
+MODELS = (
+    *("deep", "learned", "deep_object", "deep_hints", "learned_object", "learned_hints"),
+    "things",
+)
 FOLDER = Path(weights.__file__).parent / "models"
 ECSSD_FITTED = 400  # by name; the rest are only ever scored
 
@@ -28,6 +32,8 @@ def build(name, data, cache, effort):
     photos = bsds(data / "bsds500" / "train")
     if name == "deep":
         return fit_deep(photos, cache, effort, rng)
+    if name == "things":
+        return fit_things(photos, effort, rng)
     objects = ecssd(data / "ecssd")[:ECSSD_FITTED]
     if name == "learned":
         unlabelled = without_copies(objects, photos + bsds(data / "bsds500" / "val"))

@@ -14,8 +14,8 @@ from segmenter.weights.network import unet
 from training.augment import aligned_grid, random_grid, recolor, sample, thinned
 from training.layers import fit, unet_widths
 
-WIDTHS = unet_widths((16, 24, 32, 48, 64), finest=8) | {"edge": 2, "embed": 12}
-DEEP_WIDTHS = unet_widths((16, 24, 64, 96, 128), finest=8) | {"edge": 2, "embed": 16}
+WIDTHS = unet_widths((16, 24, 32, 48, 64), finest=8) | {"edge": 1, "embed": 12}
+DEEP_WIDTHS = unet_widths((16, 24, 64, 96, 128), finest=8) | {"edge": 1, "embed": 16}
 DEEP_WIDTHS |= {"squeeze": 96, "read": 96, "extra": 96}
 BATCH, POINTS = 6, 224
 CROP, DEEP_CROP = 224, 288
@@ -25,22 +25,21 @@ CELL = 2 << TOKEN_LEVEL
 @dataclass(frozen=True, eq=False)
 class Example:
     planes: torch.Tensor
-    """(5, H, W): Lab, the share of people who drew a boundary there, and the countable things."""
+    """(4, H, W): Lab, and the share of people who drew a boundary there."""
     truths: np.ndarray
     tokens: torch.Tensor | None
 
     @classmethod
     def of(cls, item, tokens=None):
         drawn = np.mean([find_boundaries(truth) for truth in item.truths], axis=0, keepdims=True)
-        things = (item.truths[:1] > 0) * item.has_things
-        planes = np.concatenate([item.working().color, drawn, things], dtype=np.float32)
+        planes = np.concatenate([item.working().color, drawn], dtype=np.float32)
         if tokens is not None:
             planes = resize(planes, (CELL * tokens.shape[2], CELL * tokens.shape[3]))
             tokens = torch.from_numpy(token_planes(tokens)).half()
         return cls(torch.from_numpy(planes).half(), item.truths, tokens)
 
     def random_crop(self, rng):
-        """Lab, target maps, some cells, how often people keep each two together, and tokens."""
+        """Lab, boundaries, some cells, how often people keep each two together, and tokens."""
         shape = self.planes.shape[1:]
         if self.tokens is None:
             grid, tokens = random_grid(shape, CROP, rng), torch.empty(0)
@@ -69,10 +68,7 @@ def loss(layers, crops):
         edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(
-        edge.float() - 2,
-        drawn,
-        torch.tensor([1, 0.5])[:, None, None] * 2,
-        pos_weight=torch.tensor([3, 1.5])[:, None, None],
+        edge.float() - 2, drawn, pos_weight=torch.tensor(3.0)
     )
     points = embedding.float().flatten(2).mT.take_along_dim(cells[..., None], 1)
     squares = points.square().sum(2)

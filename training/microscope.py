@@ -28,9 +28,9 @@ def slide(size, relief, rng):
         haze = rng.uniform(0, 0.06) * (2 + relief(rng.uniform(30, 300), rng)[..., 0])
         light = (nuclei + glow + haze)[..., None] * np.ones(3)
         return light / light.max() * rng.uniform(150, 300), labels
-    tissue = rng.uniform(0, 0.2) * (1 + relief(rng.uniform(15, 90), rng) + relief(5, rng) / 2).clip(
-        0
-    )
+    texture = sum(relief(grain, rng) * rng.uniform(0, 0.4) for grain in (2, 5, 11))
+    patches = relief(rng.uniform(15, 90), rng) * rng.uniform(0.3, 1)
+    tissue = rng.uniform(0, 0.2 if in_cells else 0.4) * (1 + patches + texture).clip(0)
     for group in np.array_split(centres, 4) if in_cells else ():
         body = _ellipses(size, group, radius * rng.uniform(2.5, 5), rng) > 0
         tissue += gaussian_filter(body * rng.uniform(0.2, 0.6), 1)[..., None] * (

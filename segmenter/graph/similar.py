@@ -5,8 +5,9 @@ from scipy import sparse
 
 from segmenter.graph.regions import RegionGraph, symmetric
 from segmenter.graph.spread import spreader
-from segmenter.image.resample import resize
+from segmenter.image.working import WorkingImage
 from segmenter.weights.affinity import Affinity
+from segmenter.weights.things import chance_of_thing
 
 CLASS_THRESHOLD = 0.01
 """At the default detail, each eigenvalue of the linked graph below this stands for one class."""
@@ -16,7 +17,9 @@ _SMOOTH = 0.02
 _MOST_STEPS = 11
 
 
-def link_lookalikes(graph: RegionGraph, affinity: Affinity) -> sparse.csr_array:
+def link_lookalikes(
+    image: WorkingImage, graph: RegionGraph, affinity: Affinity
+) -> sparse.csr_array:
     """A sparse stand-in for a kernel between all looks.
 
     Along each axis of the looks, each node is linked to those 1, 2, 4... places further on. The
@@ -25,7 +28,7 @@ def link_lookalikes(graph: RegionGraph, affinity: Affinity) -> sparse.csr_array:
     count = len(graph)
     if count < 2:
         return sparse.csr_array((count, count))
-    looks = _looks(graph, affinity)
+    looks = _looks(image, graph, affinity)
     spreads = looks.std(0)
     axes = [axis for axis in np.argsort(-spreads)[:3] if spreads[axis] >= 0.2 * spreads.max()]
     orders = np.argsort(looks[:, axes], axis=0, kind="stable").T.astype(np.int32)
@@ -38,9 +41,9 @@ def link_lookalikes(graph: RegionGraph, affinity: Affinity) -> sparse.csr_array:
     return symmetric(pairs, weights, count)
 
 
-def _looks(graph: RegionGraph, affinity: Affinity) -> np.ndarray:
+def _looks(image: WorkingImage, graph: RegionGraph, affinity: Affinity) -> np.ndarray:
     """Colour, evened out within objects, and how much each node is a countable thing."""
-    if affinity.things is None:
+    if affinity.embedding is None:
         return affinity.looks
     colors = spreader(graph, affinity.levels, 0.15, _SMOOTH * graph.area)(affinity.looks)
-    return np.c_[colors, graph.means(resize(affinity.things, graph.nodes.shape))]
+    return np.c_[colors, chance_of_thing(image, graph)]

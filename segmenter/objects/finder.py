@@ -1,7 +1,7 @@
 """From hints to each node's part: a prior, spread by the Laplacian as far as boundaries allow."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from segmenter.weights.network import shipped
 
 _TEMPERATURE = 0.1
 _CONFIDENCE = 0.02  # in the prior, per pixel
+_DEEP_CONFIDENCE = 0.001  # with no hint, deep boundaries are surer than the prior
 _STROKE_TEMPERATURE = 0.07
 
 
@@ -25,20 +26,23 @@ class ObjectFinder:
     ) -> None:
         self.image, self.graph, self.affinity, self.weighting = image, graph, affinity, weighting
         self.cues = Cues(graph, affinity)
+        self._spreaders: dict[float, Callable[[np.ndarray], np.ndarray]] = {}
 
     def find(self, hints: Hints) -> np.ndarray:
         """Whether each node is object."""
         if not len(self.graph):
             return np.empty(0, bool)
+        deep = self.affinity.semantics is not None
+        solve = self._spreader(_DEEP_CONFIDENCE if deep and not hints.given else _CONFIDENCE)
 
         def spread_of(prior: np.ndarray) -> np.ndarray:
-            return self._spread(self._obeying(prior, hints)[:, None])[:, 0]
+            return solve(self._obeying(prior, hints)[:, None])[:, 0]
 
         if self.affinity.embedding is None:
             spread = spread_of(contrast_prior(self.cues, hints))
         else:
             layers = shipped(self.weighting + ("_hints" if hints.given else "_object"))
-            if hints.given or self.affinity.semantics is not None:
+            if hints.given or deep:
                 look = partial(cued_prior, layers, self.image.color, self.cues, hints)
             else:
                 look = partial(salient_prior, layers, self.image.color, self.graph)
@@ -60,12 +64,13 @@ class ObjectFinder:
         values[hints.object_nodes] = 1
         return values
 
-    @cached_property
-    def _spread(self) -> Callable[[np.ndarray], np.ndarray]:
-        area = self.graph.area
-        # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
-        confidence = _CONFIDENCE * area * (80 / area.mean()) ** 0.5
-        return spreader(self.graph, self.affinity.levels, _TEMPERATURE, confidence)
+    def _spreader(self, confidence: float) -> Callable[[np.ndarray], np.ndarray]:
+        if confidence not in self._spreaders:
+            graph, levels = self.graph, self.affinity.levels
+            # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
+            per_node = confidence * graph.area * (80 / graph.area.mean()) ** 0.5
+            self._spreaders[confidence] = spreader(graph, levels, _TEMPERATURE, per_node)
+        return self._spreaders[confidence]
 
 
 def grow_strokes(graph: RegionGraph, affinity: Affinity, strokes: Strokes) -> np.ndarray:

@@ -19,5 +19,3 @@ class Affinity:
     """(nodes, C), where a trained model ran: nodes of one object lie close together."""
     semantics: np.ndarray | None = None
     """(layers, nodes, C), where the backbone ran: its features at each node."""
-    things: np.ndarray | None = None
-    """(1, rows, columns), where a trained model ran: the chance of a countable thing there."""

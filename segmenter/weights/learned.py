@@ -45,7 +45,6 @@ class Evidence:
     """The side of one of the network's pixels, in working pixels."""
     boundary: np.ndarray
     """At each crack, the chance of a boundary."""
-    things: np.ndarray
     color: np.ndarray
     histograms: list[np.ndarray]
     embedding: np.ndarray
@@ -69,12 +68,11 @@ class Evidence:
             extras = {TOKEN_LEVEL: layers.frame(resize(token_planes(tokens), cells))}
             decoded = unet(layers, lab, extras)
             semantics = np.stack([graph.at_centres(layer) for layer in tokens])
-        maps = sigmoid(layers.unframe(layers.mix("edge", decoded[0])) - 2)
+        boundary = sigmoid(layers.unframe(layers.mix("edge", decoded[0])) - 2)
         return cls(
             graph,
             (graph.nodes.size / pixels) ** 0.5,
-            resize(maps[:1], image.shape).take(graph.cracks[:, 0]),
-            maps[1:],
+            resize(boundary, image.shape).take(graph.cracks[:, 0]),
             graph.means(image.color),
             histograms(lab, graph),
             graph.at_centres(layers.unframe(layers.mix("embed", decoded[1]))),
@@ -102,9 +100,7 @@ class Evidence:
         semantics = (
             None if self.semantics is None else self.semantics[..., :_KEPT].astype(np.float16)
         )
-        return Affinity(
-            weights, levels, self.color, threshold, self.embedding, semantics, self.things
-        )
+        return Affinity(weights, levels, self.color, threshold, self.embedding, semantics)
 
 
 def token_planes(tokens: np.ndarray) -> np.ndarray:
