@@ -38,3 +38,11 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_tables_have_a_header_and_rows_of_its_width(page):
+    for table in re.findall(r"(?:^\|.*\n)+", page.read_text("utf-8"), re.MULTILINE):
+        rows = table.replace(r"\|", "").splitlines()
+        assert len(rows) > 2 and rows[1].startswith("|---"), table
+        assert len({row.count("|") for row in rows}) == 1, table

@@ -23,7 +23,7 @@ from segmenter.weights.network import shipped, unet, view_shape
 
 VIEW_PIXELS = 384 * 256
 TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
-_THRESHOLD = 3e-8
+_THRESHOLD, _DEEP_THRESHOLD = 6e-9, 3e-8
 _KEPT = 64  # of each layer's principal components, for cut-outs
 # Steep up to the level at which a boundary counts, so that its strength decides. Flat beyond, so
 # that among sure boundaries size decides, and a small k gives main parts rather than specks.
@@ -94,9 +94,12 @@ class Evidence:
         graph = self.graph
         levels = merge_levels(self.regions(), partial(share_apart, layers))
         weights = graph.length * np.exp(np.interp(levels, _LEVELS, _LOG_WEIGHTS))
+        threshold = _THRESHOLD if self.semantics is None else _DEEP_THRESHOLD
+        # Among more superpixels, a boundary has more places to leak.
+        threshold *= (np.clip(len(graph), 1000, 8000) / 2000) ** 0.5 / self.unit
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
-        threshold = min(_THRESHOLD / self.unit, 0.3 * featureless)
+        threshold = min(threshold, 0.3 * featureless)
         semantics = (
             None if self.semantics is None else self.semantics[..., :_KEPT].astype(np.float16)
         )
