@@ -117,7 +117,7 @@ def test_shipped_models_are_small_plain_arrays():
         with np.load(path, allow_pickle=False) as arrays:
             assert all(np.isfinite(array).all() for array in arrays.values())
         sizes[path.name] = path.stat().st_size
-    assert sizes["learned.npz"] <= 3e6
+    assert sizes["learned.npz"] + sizes["things.npz"] <= 3e6
     assert sizes["learned_object.npz"] + sizes["learned_hints.npz"] <= 3e6
     assert 0 < sum(size for name, size in sizes.items() if name.startswith("deep")) <= 10e6
 
