@@ -95,4 +95,4 @@ class _Notice(event.Listener):
 
 @cache
 def _say_compiling() -> None:
-    logging.getLogger("segmenter").warning("compiling for this machine; later runs start at once")
+    logging.getLogger("segmenter").warning("compiling what this job needs, once for this machine")
