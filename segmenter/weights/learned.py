@@ -21,7 +21,7 @@ from segmenter.weights.merging import Regions, merge_levels, share_apart
 from segmenter.weights.mobilenet import mobile_unet
 from segmenter.weights.network import shipped, unet, view_shape
 
-VIEW_PIXELS = 384 * 256
+VIEW_PIXELS = 352 * 224
 TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
 _THRESHOLD, _DEEP_THRESHOLD = 6e-9, 3e-8
 _KEPT = 64  # of each layer's principal components, for cut-outs
