@@ -15,6 +15,8 @@ _SIGMA = 0.2  # as a share of the looks' spread
 _LEAST_SIGMA = 0.01
 _SMOOTH = 0.02
 _MOST_STEPS = 11
+_THING_WEIGHT = 2  # where black and white lie 1 apart
+_COLOR_STEPS = 24
 
 
 def link_lookalikes(
@@ -42,8 +44,24 @@ def link_lookalikes(
 
 
 def _looks(image: WorkingImage, graph: RegionGraph, affinity: Affinity) -> np.ndarray:
-    """Colour, evened out within objects, and how much each node is a countable thing."""
+    """Colour, evened out within objects, and how often that colour is a countable thing's."""
     if affinity.embedding is None:
         return affinity.looks
     colors = spreader(graph, affinity.levels, 0.15, _SMOOTH * graph.area)(affinity.looks)
-    return np.c_[colors, chance_of_thing(image, graph)]
+    things = _mean_by_color(chance_of_thing(image, graph), affinity.looks[:, :3], graph.area)
+    return np.c_[colors, _THING_WEIGHT * things]
+
+
+def _mean_by_color(values: np.ndarray, colors: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """Averaged over nodes of about the same colour, so that size or shape never splits a class."""
+    from scipy.ndimage import gaussian_filter
+
+    colors = colors - colors.min(0)
+    steps = (colors * _COLOR_STEPS / max(colors.max(), _LEAST_SIGMA)).round().astype(int)
+    shape = steps.max(0) + 1
+    cells = np.ravel_multi_index(steps.T, shape)
+    total, mass = (
+        gaussian_filter(np.bincount(cells, summed, shape.prod()).reshape(shape), 1).take(cells)
+        for summed in (values * area, area.astype(float))
+    )
+    return total / mass

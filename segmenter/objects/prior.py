@@ -22,7 +22,7 @@ def salient_prior(
     """From the image alone. Two looks, one larger and mirrored, err in different places."""
     chances = []
     for side, step in _LOOKS:
-        lab = resize(crop(color[:3], window), (side, side))[..., ::step]
+        lab = resize(crop(color[:3], window), (side, side))[..., ::step].copy()
         chances.append(_chance(layers, mobile_unet(layers, lab))[..., ::step])
     return _at_nodes(chances, graph, window)
 

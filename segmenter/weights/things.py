@@ -12,8 +12,8 @@ _VIEW_PIXELS = 256**2, 1024**2  # the least and the most
 
 
 def chance_of_thing(image: WorkingImage, graph: RegionGraph) -> np.ndarray:
-    """(nodes, 1): near 0 all over an ordinary photo."""
+    """For each node. It is near 0 all over an ordinary photo."""
     layers = shipped("things")
     lab = resize(image.color[:3], view_shape(image.shape, np.clip(graph.nodes.size, *_VIEW_PIXELS)))
     chance = sigmoid(layers.unframe(layers.mix("thing", unet(layers, lab, {})[0])))
-    return graph.means(resize(chance, image.shape))
+    return graph.means(resize(chance, image.shape))[:, 0]

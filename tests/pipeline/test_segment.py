@@ -93,6 +93,14 @@ def test_classes_of_like_things(discs, painted, weights):
     assert region_scores(result.labels, classes).covering > 0.97
 
 
+def test_size_does_not_split_a_class(discs, painted):
+    small = [(y, x, 22) for y in (60, 160, 260, 360) for x in (400, 500)]
+    truth = discs((420, 560), [(210, 180, 130), *small])
+    result = segmenter.segment(painted(truth.clip(max=1), [200, 60]), graph="similar")
+    assert result.k == 2
+    assert mask_iou(result.labels == 2, truth) > 0.97
+
+
 @pytest.mark.parametrize("weights", WEIGHTINGS)
 def test_one_contrasting_superpixel_is_a_segment(discs, painted, weights):
     truth = discs((320, 480), [(101, 203, 5.5)])
