@@ -25,7 +25,7 @@ class Jpeg(PillowDecoder):
     def decode(self, frame: int) -> Raster:
         data = self.read()
         # The decoder would fill the missing part with gray and say nothing.
-        if data.find(_END_OF_IMAGE, self.scan_start) < 0 and not _has_every_row(data):
+        if data.rfind(_END_OF_IMAGE, self.scan_start) < 0 and not _has_every_row(data):
             raise SegmenterError(TRUNCATED)
         samples = imagecodecs.jpeg8_decode(data)
         fields = metadata(self.image.info, lossy=True)
