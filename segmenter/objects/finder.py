@@ -15,8 +15,7 @@ from segmenter.weights.affinity import Affinity
 from segmenter.weights.network import shipped
 
 _TEMPERATURE = 0.1
-_CONFIDENCE = 0.02  # in the prior, per pixel
-_DEEP_CONFIDENCE = 0.001  # with no hint, deep boundaries are surer than the prior
+_CONFIDENCE = {"object": 0.001, "hints": 0.02}  # per pixel: a prior from hints deserves more
 _STROKE_TEMPERATURE = 0.07
 
 
@@ -32,8 +31,8 @@ class ObjectFinder:
         """Whether each node is object."""
         if not len(self.graph):
             return np.empty(0, bool)
-        deep = self.affinity.semantics is not None
-        solve = self._spreader(_DEEP_CONFIDENCE if deep and not hints.given else _CONFIDENCE)
+        task = "hints" if hints.given else "object"
+        solve = self._spreader(_CONFIDENCE[task])
 
         def spread_of(prior: np.ndarray) -> np.ndarray:
             return solve(self._obeying(prior, hints)[:, None])[:, 0]
@@ -41,8 +40,8 @@ class ObjectFinder:
         if self.affinity.embedding is None:
             spread = spread_of(contrast_prior(self.cues, hints))
         else:
-            layers = shipped(self.weighting + ("_hints" if hints.given else "_object"))
-            if hints.given or deep:
+            layers = shipped(f"{self.weighting}_{task}")
+            if hints.given or self.affinity.semantics is not None:
                 look = partial(cued_prior, layers, self.image.color, self.cues, hints)
             else:
                 look = partial(salient_prior, layers, self.image.color, self.graph)
