@@ -15,7 +15,6 @@ _SIGMA = 0.2  # as a share of the looks' spread
 _LEAST_SIGMA = 0.01
 _SMOOTH = 0.02
 _MOST_STEPS = 11
-_THING_WEIGHT = 2  # where black and white lie 1 apart
 _COLOR_STEPS = 24
 
 
@@ -44,16 +43,17 @@ def link_lookalikes(
 
 
 def _looks(image: WorkingImage, graph: RegionGraph, affinity: Affinity) -> np.ndarray:
-    """Colour, evened out within objects, and how often that colour is a countable thing's."""
+    """Colour, evened out within objects, and how much each node is a countable thing."""
     if affinity.embedding is None:
         return affinity.looks
     colors = spreader(graph, affinity.levels, 0.15, _SMOOTH * graph.area)(affinity.looks)
-    things = _mean_by_color(chance_of_thing(image, graph), affinity.looks[:, :3], graph.area)
-    return np.c_[colors, _THING_WEIGHT * things]
+    things = chance_of_thing(image, graph)
+    # A node's own chance overcomes uneven light. Its colour's keeps large things with small ones.
+    return np.c_[colors, things + _mean_by_color(things, affinity.looks[:, :3], graph.area)]
 
 
 def _mean_by_color(values: np.ndarray, colors: np.ndarray, area: np.ndarray) -> np.ndarray:
-    """Averaged over nodes of about the same colour, so that size or shape never splits a class."""
+    """For each node, the mean over all nodes of about its colour."""
     from scipy.ndimage import gaussian_filter
 
     colors = colors - colors.min(0)

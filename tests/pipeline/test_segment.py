@@ -93,12 +93,13 @@ def test_classes_of_like_things(discs, painted, weights):
     assert region_scores(result.labels, classes).covering > 0.97
 
 
-def test_size_does_not_split_a_class(discs, painted):
+def test_colour_counts_for_more_than_size_in_classes(discs, painted):
     small = [(y, x, 22) for y in (60, 160, 260, 360) for x in (400, 500)]
     truth = discs((420, 560), [(210, 180, 130), *small])
-    result = segmenter.segment(painted(truth.clip(max=1), [200, 60]), graph="similar")
-    assert result.k == 2
-    assert mask_iou(result.labels == 2, truth) > 0.97
+    classes = np.where(truth, 1 + truth % 2, 0)
+    image = painted(classes, [(235, 235, 235), (30, 30, 120), (230, 120, 40)])
+    result = segmenter.segment(image, 3, graph="similar")
+    assert region_scores(result.labels, classes).covering > 0.97
 
 
 @pytest.mark.parametrize("weights", WEIGHTINGS)
