@@ -6,9 +6,9 @@ from segmenter.graph.regions import RegionGraph
 from segmenter.image.resample import resize
 from segmenter.objects.cues import Cues
 from segmenter.objects.hints import Hints
-from segmenter.weights.layers import Layers, sigmoid
+from segmenter.weights.layers import Layers
 from segmenter.weights.mobilenet import mobile_unet
-from segmenter.weights.network import unet
+from segmenter.weights.network import chance_map, unet
 
 _LOOKS = (256, 1), (320, -1)  # the side of a square, and the direction of its columns
 SIDE = 192  # the cued network sees its window as a square of this many pixels
@@ -23,7 +23,7 @@ def salient_prior(
     chances = []
     for side, step in _LOOKS:
         lab = resize(crop(color[:3], window), (side, side))[..., ::step].copy()
-        chances.append(_chance(layers, mobile_unet(layers, lab))[..., ::step])
+        chances.append(chance_map(layers, "object", mobile_unet(layers, lab))[..., ::step])
     return _at_nodes(chances, graph, window)
 
 
@@ -33,7 +33,7 @@ def cued_prior(
     """From the image, and from how each node relates to the hints and the rim."""
     lab, planes = network_inputs(color, cues, hints, window)
     decoded = unet(layers, lab, {CUE_LEVEL: layers.frame(planes)})
-    return _at_nodes([_chance(layers, decoded)], cues.graph, window)
+    return _at_nodes([chance_map(layers, "object", decoded)], cues.graph, window)
 
 
 def contrast_prior(cues: Cues, hints: Hints) -> np.ndarray:
@@ -70,10 +70,6 @@ def crop(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
     top, left = np.floor(window[0] * planes.shape[-2:]).astype(int)
     bottom, right = np.ceil(window[1] * planes.shape[-2:]).astype(int)
     return planes[..., top:bottom, left:right]
-
-
-def _chance(layers: Layers, decoded: list[np.ndarray]) -> np.ndarray:
-    return sigmoid(layers.unframe(layers.mix("object", decoded[0])))
 
 
 def _at_nodes(chances: list[np.ndarray], graph: RegionGraph, window: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from segmenter.image.resample import fit_shape
-from segmenter.weights.layers import Layers
+from segmenter.weights.layers import Layers, sigmoid
 
 LEVELS = 5
 STRIDE = 2**LEVELS
@@ -35,6 +35,11 @@ def decode(layers: Any, skips: list[Any]) -> list[Any]:
         planes = layers.add_doubled(skips[level], layers.mix(f"narrow{level}", decoded[0]))
         decoded.insert(0, layers.convolve(f"up{level}", planes))
     return decoded
+
+
+def chance_map(layers: Layers, head: str, decoded: list[np.ndarray]) -> np.ndarray:
+    """What the layer `head` makes of the finest features, in 0..1."""
+    return sigmoid(layers.unframe(layers.mix(head, decoded[0])))
 
 
 def view_shape(shape: tuple[int, int], pixels: float) -> tuple[int, int]:

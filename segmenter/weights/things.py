@@ -5,8 +5,7 @@ import numpy as np
 from segmenter.graph.regions import RegionGraph
 from segmenter.image.resample import resize
 from segmenter.image.working import WorkingImage
-from segmenter.weights.layers import sigmoid
-from segmenter.weights.network import shipped, unet, view_shape
+from segmenter.weights.network import chance_map, shipped, unet, view_shape
 
 _VIEW_PIXELS = 256**2, 1024**2  # the least and the most
 
@@ -15,5 +14,5 @@ def chance_of_thing(image: WorkingImage, graph: RegionGraph) -> np.ndarray:
     """For each node. It is near 0 all over an ordinary photo."""
     layers = shipped("things")
     lab = resize(image.color[:3], view_shape(image.shape, np.clip(graph.nodes.size, *_VIEW_PIXELS)))
-    chance = sigmoid(layers.unframe(layers.mix("thing", unet(layers, lab, {})[0])))
+    chance = chance_map(layers, "thing", unet(layers, lab, {}))
     return graph.means(resize(chance, image.shape))[:, 0]
