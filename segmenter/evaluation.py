@@ -8,7 +8,7 @@ import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import IMAGE_EXTENSIONS, read_labels
-from segmenter.scores import UNSCORED, RegionScores, mask_iou, overall, region_scores
+from segmenter.scores import RegionScores, mask_iou, overall, region_scores
 
 Row = dict[str, float]
 """covering, pri, vi, the number of truths, and iou where masks were compared."""
@@ -70,27 +70,24 @@ def _match(
 def _score(prediction: Path, truth_paths: list[Path]) -> Row:
     if not truth_paths:
         raise SegmenterError(f"{prediction}: there is no truth of this name")
-    labels = read_labels(prediction)
-    is_binary = bool(((labels == 0) | (labels == labels.max())).all())
-    rows = []
+    labels, rows = read_labels(prediction).numbers, []
     for path in truth_paths:
-        truth = read_labels(path)
+        truth, void = read_labels(path)
         if truth.shape != labels.shape:
             sizes = [" x ".join(map(str, image.shape[::-1])) for image in (labels, truth)]
             raise SegmenterError(f"{prediction}: is {sizes[0]} pixels, but {path} is {sizes[1]}")
-        is_mask = _is_mask(truth)
-        scored = truth != UNSCORED if is_mask else np.s_[:]
-        if not truth[scored].size:
+        if void.all():
             raise SegmenterError(f"{path}: every pixel is marked as not to be scored")
-        row = region_scores(labels[scored], [truth[scored]])._asdict()
-        rows.append(row | {"iou": mask_iou(labels, truth)} if is_mask and is_binary else row)
+        found, wanted = labels[~void], truth[~void]
+        row = region_scores(found, [wanted])._asdict()
+        if _is_mask(found) and _is_mask(wanted) and (wanted.min() == 0 or wanted.max() == 255):
+            row["iou"] = mask_iou(found != 0, wanted != 0)
+        rows.append(row)
     return _overall(rows)
 
 
-def _is_mask(truth: np.ndarray) -> bool:
-    """0 and 1, or 0 and 255 with perhaps some pixels not to be scored."""
-    values = set(np.unique(truth).tolist())
-    return values == {0, 1} or values <= {0, UNSCORED, 255}
+def _is_mask(labels: np.ndarray) -> bool:
+    return bool(((labels == 0) | (labels == labels.max())).all())
 
 
 def _overall(rows: list[Row]) -> Row:

@@ -1,7 +1,7 @@
 """Reading files, PIL images and arrays, all through one path."""
 
 from segmenter.image.extensions import IMAGE_EXTENSIONS
-from segmenter.image.labels import read_labels
+from segmenter.image.labels import Labels, read_labels
 from segmenter.image.marks import read_marks
 from segmenter.image.picture import Picture
 from segmenter.image.reading import read_image
@@ -10,6 +10,7 @@ from segmenter.image.sources import Header, inspect_file
 __all__ = [
     "IMAGE_EXTENSIONS",
     "Header",
+    "Labels",
     "Picture",
     "inspect_file",
     "read_image",

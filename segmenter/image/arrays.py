@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from segmenter.errors import SegmenterError
-from segmenter.image.layout import sample_pixels
+from segmenter.image.layout import packed, sample_pixels
 from segmenter.image.raster import Raster, check_size, choose_frame
 
 
@@ -42,7 +42,9 @@ def array_raster(frames: np.ndarray, frame: int | None, max_pixels: int) -> Rast
         )
     check_size(width, height, max_pixels)
     samples = frames[choose_frame(frame, count)]
-    raster = guess_channels(np.ma.getdata(samples))
+    pixels = np.ma.getdata(samples)
+    # Always a copy: a video loop refills its buffer while results still refer to the picture.
+    raster = guess_channels(pixels.copy() if pixels.flags.c_contiguous else packed(pixels))
     masked = np.ma.getmask(samples)
     return raster if masked is np.ma.nomask else replace(raster, missing=masked.any(axis=2))
 
@@ -57,6 +59,15 @@ def guess_channels(samples: np.ndarray) -> Raster:
     return Raster(samples, "channels")
 
 
+def is_opacity(channel: np.ndarray, peak: float | None = None) -> bool:
+    """Whether an (H, W, 1) channel is alpha, rather than a measurement."""
+    top = channel.max()
+    if top not in (peak, *((1, 255) if channel.dtype.kind in "bf" else (255, 65535))):
+        return False
+    # Most of what an alpha channel shows, it shows fully; measurements seldom sit at their limit.
+    return bool(np.mean(sample_pixels(channel, channel[..., 0] > 0) == top) > 0.5)
+
+
 def _ends_in_channels(shape: tuple[int, ...]) -> bool:
     return shape[-1] <= 8 or 2 * shape[-1] <= min(shape[-3:-1])
 
@@ -66,9 +77,4 @@ def _opaque_value(samples: np.ndarray) -> float | None:
     if samples.dtype == np.uint8 and samples.shape[2] == 4:
         return 255
     last = samples[..., -1:]
-    top = float(last.max())
-    if top not in ((1, 255) if samples.dtype.kind in "bf" else (255, 65535)):
-        return None
-    # Most of what an alpha channel shows, it shows fully; measurements seldom sit at their limit.
-    mostly_opaque = np.mean(sample_pixels(last, last[..., 0] > 0) == top) > 0.5
-    return top if mostly_opaque else None
+    return float(last.max()) if is_opacity(last) else None

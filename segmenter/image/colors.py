@@ -29,11 +29,18 @@ def split_alpha(raster: Raster) -> tuple[np.ndarray, np.ndarray | None]:
         if raster.alpha == "premultiplied":
             pixels = _unmultiply(pixels, stored, peak_of(raster))
     if raster.palette is not None:
-        indices, colors = pixels[..., 0], raster.palette[:, :3]
-        pixels = colors[:, :1][indices] if (colors == colors[:, :1]).all() else colors[indices]
+        indices = pixels[..., 0]
+        if not raster.palette_is_display:
+            pixels = through_palette(indices, raster.palette)
         if opacity is None and raster.palette[:, 3].min() < 255:
             opacity = raster.palette[:, 3][indices]
     return pixels, None if opacity is None or opacity.min() == 255 else opacity
+
+
+def through_palette(indices: np.ndarray, palette: np.ndarray) -> np.ndarray:
+    """(H, W, 3), or (H, W, 1) if the palette is gray."""
+    colors = palette[:, :3]
+    return colors[:, :1][indices] if (colors == colors[:, :1]).all() else colors[indices]
 
 
 def to_gray_or_rgb(pixels: np.ndarray, raster: Raster) -> np.ndarray:

@@ -30,9 +30,11 @@ def upright(raster: Raster) -> Raster:
         raster,
         samples=turn(raster.samples),
         missing=None if raster.missing is None else turn(raster.missing),
+        spare={number: turn(plane) for number, plane in raster.spare.items()},
         orientation=1,
         pixel_size=(size[1], size[0], size[2]) if size and transposed else size,
-        tiff_tags=(),  # they place the stored grid on the map, and would misplace this one
+        placement=None,  # it places the stored grid on the map, and would misplace this one
+        tiff_tags=(),
     )
 
 

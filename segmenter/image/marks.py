@@ -6,9 +6,9 @@ import numpy as np
 
 from segmenter.errors import SegmenterError
 from segmenter.image.colors import split_alpha
-from segmenter.image.picture import Picture
+from segmenter.image.picture import Picture, to_picture
 from segmenter.image.raster import Raster
-from segmenter.image.reading import read_companion, to_picture
+from segmenter.image.reading import read_companion
 from segmenter.image.sources import name_of, named_errors
 from segmenter.image.strokes import is_copy, paint_labels, strokes_on_canvas, strokes_on_photo
 
@@ -21,7 +21,7 @@ def read_marks(source: Any, picture: Picture) -> np.ndarray:
         raster = read_companion(source, picture)
         if raster.model == "channels":
             raise SegmenterError("must be one channel of numbers, or a painted RGB picture")
-        if raster.model in ("gray", "white-is-zero"):
+        if raster.model in ("gray", "white-is-zero") or raster.palette_is_display:
             marks = _numbers(raster)
             # Paint programs turn green and red into gray when they edit a gray photo.
             if _is_continuous(marks) and is_copy(to_picture(raster).display, None, picture.display):

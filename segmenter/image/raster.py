@@ -1,11 +1,12 @@
 """What a decoder hands over: samples as they are stored, and what they mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from segmenter.errors import SegmenterError
+from segmenter.image.placement import Placement
 
 Model = Literal["gray", "rgb", "channels", "palette", "white-is-zero", "cmyk", "lab"]
 
@@ -20,6 +21,12 @@ class Raster:
     """The value of full brightness and opacity, where the source states it."""
     palette: np.ndarray | None = None
     """(N, 4) uint8 RGBA, which the first channel indexes."""
+    palette_is_display: bool = False
+    """Whether the indices are measurements, which the palette only colours for the screen."""
+    spare: dict[int, np.ndarray] = field(default_factory=dict)
+    """(H, W) channels beyond the colour model and alpha, by their number in the source."""
+    spare_counts: bool = False
+    """Whether those are bands of the picture, rather than padding or a saved selection."""
     missing: np.ndarray | None = None
     """(H, W) bool: pixels that the source declares to hold no data."""
     lossy: bool = False
@@ -27,7 +34,31 @@ class Raster:
     orientation: int = 1
     icc_profile: bytes | None = None
     pixel_size: tuple[float, float, str] | None = None
+    placement: Placement | None = None
     tiff_tags: tuple[Any, ...] = ()
+    is_plain_file: bool = False
+    """Whether it is a JPEG or PNG file of bytes that any reader of EXIF shows as we do."""
+
+    @property
+    def alpha_number(self) -> int:
+        """Which of the source's channels is alpha."""
+        number = self.samples.shape[2] - 1
+        while number in self.spare:
+            number += 1
+        return number
+
+
+def alpha_as_band(raster: Raster) -> Raster:
+    spare = raster.spare | {raster.alpha_number: raster.samples[..., -1]}
+    return replace(raster, samples=raster.samples[..., :-1], alpha=None, spare=spare)
+
+
+def no_data(samples: np.ndarray, value: float) -> np.ndarray:
+    """(H, W) bool: where the samples hold GDAL's no-data value."""
+    with np.errstate(over="ignore"):
+        equal = samples == value
+    # 0 and 255 are also honest values of a single band, as in pure red.
+    return equal.all(axis=2) if value in (0, 255) else equal.any(axis=2)
 
 
 def gray_or_rgb(samples: np.ndarray, **fields: Any) -> Raster:

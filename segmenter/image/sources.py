@@ -17,10 +17,10 @@ from PIL import Image
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image.arrays import array_raster, as_frames
 from segmenter.image.formats import open_decoder
-from segmenter.image.formats.decoder import Decoder
 from segmenter.image.formats.pillow import pillow_frames, pillow_raster
 from segmenter.image.layout import upright
 from segmenter.image.raster import Raster, check_size, choose_frame
+from segmenter.image.sidecars import sidecars
 from segmenter.options import MAX_PIXELS
 
 # Pillow would load these at 8 bits, or not at all, where the file holds more.
@@ -36,10 +36,12 @@ class Header:
     frames: int
 
 
-def inspect_file(path: str | os.PathLike[str], max_pixels: int = MAX_PIXELS) -> Header:
+def inspect_file(
+    path: str | os.PathLike[str], max_pixels: int = MAX_PIXELS, channel_axis: int | None = None
+) -> Header:
     """Read a file's header. Damage further in shows only when the image is read."""
     with named_errors(name_of(path)), _open_file(path) as file:
-        sizes = open_decoder(file, max_pixels).sizes
+        sizes = open_decoder(file, max_pixels, channel_axis).sizes
     width, height = max(sizes, key=lambda size: size[0] * size[1])
     return Header(width, height, len(sizes))
 
@@ -61,17 +63,23 @@ def read_raster(
     def wanted(count: int) -> int | None:
         return None if one_fits_all and count == 1 else frame
 
-    def decode(decoder: Decoder) -> Raster:
-        return decoder.decode(choose_frame(wanted(len(decoder.sizes)), len(decoder.sizes)))
+    def decode(file: IO[bytes], beside: dict[str, str]) -> Raster:
+        decoder = open_decoder(file, max_pixels, channel_axis)
+        raster = decoder.decode(choose_frame(wanted(len(decoder.sizes)), len(decoder.sizes)))
+        if decoder.gdal_driver and (beside or decoder.has_gis_data):
+            from segmenter.image.gis import with_gis_data
+
+            return with_gis_data(raster, decoder, beside)
+        return raster
 
     if isinstance(source, str | os.PathLike):
         with _open_file(source) as file:
-            raster = decode(open_decoder(file, max_pixels, channel_axis))
+            raster = decode(file, sidecars(source))
     elif not isinstance(source, Image.Image):
         frames = as_frames(source, channel_axis)
         raster = array_raster(frames, wanted(len(frames)), max_pixels)
     elif stream := _unread_stream(source):
-        raster = decode(open_decoder(stream, max_pixels, channel_axis))
+        raster = decode(stream, {})
     else:
         check_size(source.width, source.height, max_pixels)
         # An image that its owner has moved to a later frame means that frame.

@@ -9,6 +9,8 @@ from segmenter.image.resample import fit_shape, to_planes
 from segmenter.jit import helper, kernel
 
 _MOST_HOT_PIXELS = 24  # fewer than the smallest object that can become a segment
+_MOST_COMPONENTS = 32
+_MOST_CHANNELS_KEPT = 256  # with more, finding every component takes longer than all else
 _LUMA = np.array([0.2125, 0.7154, 0.0721], np.float32)  # Rec. 709, as in scikit-image
 
 
@@ -83,32 +85,43 @@ def _stretch(
     flat = high - low <= 1e-5 * np.maximum(np.abs(low), np.abs(high)) + 1e-30
     high[flat] = np.inf
     for plane, start, end in zip(planes, low, high, strict=True):
-        _stretch_plane(plane.reshape(-1), start, end - start)
+        if _stretch_plane(plane.reshape(-1), start, end - start):
+            _replace_hot_pixels(plane, valid)
+    np.clip(planes, 0, 1, out=planes)
     return low, high
 
 
 def _inner_range(values: np.ndarray, ignored: int) -> tuple[float, float]:
-    """The range without the `ignored` highest and lowest values, or a little narrower."""
-    # Extremes of interleaved groups, since a full partition costs ten times as much.
+    """The range without the `ignored` highest and lowest values."""
+    # The extremes of groups bound it, and leave few to sort: a full partition costs ten times this.
     groups = min(len(values), 2048)
     table = values[: len(values) // groups * groups].reshape(-1, groups)
-    return np.sort(table.min(0))[ignored], np.sort(table.max(0))[-1 - ignored]
+    low, high = np.sort(table.min(0))[ignored], np.sort(table.max(0))[-1 - ignored]
+    below, above = np.sort(values[values < low]), np.sort(values[values > high])
+    return (
+        below[ignored] if ignored < len(below) else low,
+        above[-1 - ignored] if ignored < len(above) else high,
+    )
 
 
 @kernel
-def _stretch_plane(values: np.ndarray, low: float, span: float) -> None:
+def _stretch_plane(values: np.ndarray, low: float, span: float) -> int:
+    """Returns how many values lie far outside 0..1."""
     outliers = 0
     for i in range(len(values)):
         values[i] = (values[i] - low) / span
         outliers += abs(values[i] - np.float32(0.5)) > 1
-    if outliers:
-        previous = np.float32(0.5)
-        for i in range(len(values)):
-            if abs(values[i] - np.float32(0.5)) > 1:
-                values[i] = previous
-            previous = values[i]
-    for i in range(len(values)):
-        values[i] = min(max(values[i], np.float32(0)), np.float32(1))
+    return outliers
+
+
+def _replace_hot_pixels(plane: np.ndarray, valid: np.ndarray | None) -> None:
+    """By the median of the ordinary pixels around each."""
+    hot = np.abs(plane - 0.5) > 1
+    ordinary = ~hot if valid is None else ~hot & valid
+    for y, x in np.argwhere(hot if valid is None else hot & valid):
+        around = np.s_[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3]
+        if ordinary[around].any():
+            plane[y, x] = np.median(plane[around][ordinary[around]])
 
 
 def _fill_from_nearest(planes: np.ndarray, valid: np.ndarray) -> np.ndarray:
@@ -123,12 +136,23 @@ def _principal_components(planes: np.ndarray) -> np.ndarray:
     """Rotate the channels so that the first looks like lightness and the next like chroma."""
     samples = planes.reshape(len(planes), -1)
     centred = samples - samples.mean(1, keepdims=True)
-    axes = np.linalg.eigh(np.cov(centred, bias=True))[1].T[::-1]
+    if len(planes) > _MOST_CHANNELS_KEPT:
+        axes = _leading_axes(centred)
+    else:
+        axes = np.linalg.eigh(np.cov(centred, bias=True))[1].T[::-1]
     axes *= np.where(axes.sum(1, keepdims=True) < 0, -1, 1)
-    components = np.zeros((max(3, len(planes)), samples.shape[1]), np.float32)
-    components[: len(planes)] = axes.astype(np.float32) @ centred
+    components = np.zeros((max(3, len(axes)), samples.shape[1]), np.float32)
+    components[: len(axes)] = axes.astype(np.float32) @ centred
     components[0] -= components[0].min()
     return (components / max(components[0].max(), 1)).reshape(-1, *planes.shape[1:])
+
+
+def _leading_axes(centred: np.ndarray) -> np.ndarray:
+    """By subspace iteration (Halko, Martinsson and Tropp, 2011), at a cost linear in channels."""
+    basis = np.random.default_rng(0).standard_normal((len(centred), _MOST_COMPONENTS), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(centred @ (centred.T @ basis))[0]
+    return np.linalg.eigh(np.cov(basis.T @ centred, bias=True))[1].T[::-1] @ basis.T
 
 
 @kernel

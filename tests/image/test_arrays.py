@@ -8,12 +8,10 @@ RGB = np.random.default_rng(0).integers(0, 256, (24, 40, 3), np.uint8)
 STEPS = np.tile(np.arange(4), (4, 1))
 
 
-def test_rgb_bytes_are_not_copied():
+def test_rgb_bytes_are_copied_once():
     picture = read_image(RGB)
-    for array in (picture.pixels, picture.values, picture.display):
-        assert np.shares_memory(array, RGB)
-    assert picture.display is picture.display
-    assert read_image(picture) is picture
+    assert not np.shares_memory(picture.pixels, RGB)
+    assert picture.pixels is picture.values is picture.display
 
 
 @pytest.mark.parametrize(

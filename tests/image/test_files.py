@@ -258,3 +258,41 @@ def test_a_jpeg_loads_no_library_of_another_format(samples):
     )
     loaded = subprocess.check_output([sys.executable, "-c", code, samples / "cat.jpg"])
     assert loaded.split() == []
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_jpeg_of_twelve_bits(path, channels):
+    ramp = np.linspace(0, 4095, 24 * 40).astype(np.uint16).reshape(24, 40, 1).repeat(channels, 2)
+    path.write_bytes(imagecodecs.jpeg8_encode(ramp, level=98, bitspersample=12))
+    picture = read_image(path)
+    assert np.abs(picture.pixels - ramp.astype(int)).max() < 8
+    assert np.abs(picture.display - ramp / 4095 * 255).max() < 2
+
+
+@pytest.mark.parametrize("mode", ["RGB", "P", "1"])
+def test_a_bitmap_without_its_file_header(path, mode):
+    image = Image.fromarray(RGB).convert(mode)
+    image.save(path, "DIB")
+    assert np.array_equal(read_image(path).display, image.convert("RGB"))
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize(
+    ("dpi", "tags", "is_scale"),
+    [
+        (300, {}, True),
+        (600, {271: "Canon", 272: "CanoScan LiDE 400"}, True),
+        (300, {271: "EPSON", 272: "Perfection V600"}, True),
+        (50_000, {271: "Nikon", 272: "DS-Fi3"}, True),
+        (300, {271: "NIKON"}, False),
+        (350, {271: "SONY", 272: "ILCE-7M3"}, False),
+        *((screen, {}, False) for screen in (120, 144, 192, 216)),
+    ],
+)
+def test_only_a_scanners_or_microscopes_resolution_is_a_scale(path, kind, dpi, tags, is_scale):
+    stored = Image.Exif()
+    stored.update(tags)
+    options = {"tiffinfo": tags} if kind == "TIFF" else {"exif": stored} if tags else {}
+    Image.fromarray(RGB).save(path, kind, dpi=(dpi, dpi), **options)
+    side = pytest.approx(1 / dpi, rel=1e-3)
+    assert read_image(path).pixel_size == ((side, side, "inch") if is_scale else None)

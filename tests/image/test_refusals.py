@@ -91,6 +91,51 @@ def test_half_a_jpeg_filled_up_with_zeros(tmp_path, progressive):
     assert "truncated" in refusal(tmp_path / "a")
 
 
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+@pytest.mark.parametrize("filler", [b"", b"\0"])
+def test_a_jpeg_with_a_gap(tmp_path, samples, options, filler):
+    Image.open(samples / "cat.jpg").save(path := tmp_path / "a.jpg", **options)
+    data = path.read_bytes()
+    third = len(data) // 3
+    path.write_bytes(data[:third] + filler * third + data[2 * third :])
+    assert "damaged" in refusal(path)
+
+
+@pytest.mark.parametrize("extra", [b"\x07" * 5, bytes(900)])
+def test_a_jpeg_that_is_only_padded_is_read(tmp_path, extra):
+    data = encoded("JPEG")
+    (tmp_path / "a").write_bytes(data[:-2] + extra + data[-2:])
+    assert np.array_equal(read_image(tmp_path / "a").pixels, Image.open(io.BytesIO(data)))
+
+
+@pytest.mark.parametrize("frames", [2, 7])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("TIFF", "WEBP", "AVIF", "GIF", "PNG"),
+        *({"ome": True}, {"imagej": True}, {"metadata": None}, {"compression": "jpeg"}),
+    ],
+    ids=str,
+)
+def test_a_stack_whose_second_half_is_zeros(tmp_path, kind, frames):
+    path, pages = tmp_path / "a", [NOISE.rotate(turn * 9).convert("L") for turn in range(frames)]
+    if isinstance(kind, str):
+        pages[0].save(path, kind, save_all=True, append_images=pages[1:])
+    else:
+        tifffile.imwrite(path, np.stack(pages), **kind)
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+    assert "truncated" in refusal(path, frame=frames - 1)
+
+
+@pytest.mark.parametrize("options", [{"method": 0}, {"method": 6}, {"lossless": True}])
+def test_a_webp_that_ends_in_a_blank_area_is_whole(tmp_path, options):
+    image = Image.new("RGB", (2000, 1500), "white")
+    image.paste(NOISE.resize((8, 8)))
+    image.save(tmp_path / "a.webp", **options)
+    assert read_image(tmp_path / "a.webp").shape == (1500, 2000)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("read", [read_image, inspect_file])
 def test_the_pixel_limit(tmp_path, kind, read):

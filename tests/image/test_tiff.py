@@ -197,6 +197,20 @@ def test_gdal_mask_page(path):
     [
         ({}, None),
         ({"resolution": (100, 50), "resolutionunit": "centimeter"}, (0.01, 0.02, "cm")),
+        ({"resolution": (72 / 2.54,) * 2, "resolutionunit": "centimeter"}, None),
+        ({"imagej": True, "resolution": (72, 72), "metadata": {"unit": "inch"}}, None),
+        (
+            {"imagej": True, "resolution": (2, 2), "metadata": {"unit": "micron", "yunit": "mm"}},
+            (0.5, pytest.approx(500), "µm"),
+        ),
+        ({"imagej": True, "resolution": (2, 2), "metadata": {"unit": "um", "yunit": "sec"}}, None),
+        (
+            {
+                "description": "Aperio Image Library\r\n48x32|MPP = 0.2520|Left = 2",
+                "metadata": None,
+            },
+            (0.252, 0.252, "µm"),
+        ),
         ({"imagej": True, "resolution": (4, 2), "metadata": {"unit": "um"}}, (0.25, 0.5, "µm")),
         ({"ome": True, "metadata": {"PhysicalSizeX": 0.3, "PhysicalSizeY": 2}}, (0.3, 2, "µm")),
     ],
@@ -207,7 +221,7 @@ def test_pixel_size(path, options, expected):
 
 
 def test_georeferencing_can_be_written_again(path, tmp_path):
-    keys = (1, 1, 0, 3, 1024, 0, 1, 1, 1026, 34737, 4, 0, 3076, 0, 1, 9001)
+    keys = (1, 1, 0, 3, 1024, 0, 1, 1, 1026, 34737, 4, 0, 3072, 0, 1, 32633)
     tags = [
         (33550, "d", 3, (10, 20, 0), True),
         (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0), True),
@@ -217,7 +231,38 @@ def test_georeferencing_can_be_written_again(path, tmp_path):
     ]
     tifffile.imwrite(path, PLANES[0], extratags=tags)
     picture = read_image(path)
-    assert picture.pixel_size == (10, 20, "m")
+    assert picture.pixel_size == (pytest.approx(10 / 0.9996), pytest.approx(20 / 0.9996), "m")
     tifffile.imwrite(tmp_path / "copy.tif", PLANES[0], extratags=picture.tiff_tags)
     with tifffile.TiffFile(path) as source, tifffile.TiffFile(tmp_path / "copy.tif") as copy:
         assert copy.geotiff_metadata == source.geotiff_metadata
+
+
+GRAY = (PLANES[0] >> 8).astype(np.uint8)
+TABLE = np.random.default_rng(1).integers(0, 256, (3, 256)).astype(np.uint16) << 8
+
+
+@pytest.mark.parametrize("options", [{"imagej": True}, {"ome": True}])
+def test_a_display_table_is_shown_but_not_measured(path, options):
+    tifffile.imwrite(path, GRAY, photometric="palette", colormap=TABLE, **options)
+    picture = read_image(path)
+    assert np.array_equal(picture.pixels[..., 0], GRAY) and picture.values is picture.pixels
+    assert np.array_equal(picture.display, TABLE.T[GRAY] >> 8)
+
+
+@pytest.mark.parametrize("options", [{}, {"imagej": True, "metadata": {"8bitcolor": "true"}}])
+def test_an_ordinary_palette_is_colour(path, options):
+    tifffile.imwrite(path, GRAY, photometric="palette", colormap=TABLE, **options)
+    assert np.array_equal(read_image(path).values, TABLE.T[GRAY] >> 8)
+
+
+@pytest.mark.parametrize("extras", [[0], [0, 0], [2, 0], [0, 2]])
+def test_spare_channels_count_only_when_named(path, extras):
+    opaque = np.broadcast_to(np.arange(48) < 30, (32, 48))
+    planes = [opaque * np.uint16(65535) if meaning else PLANES[3] for meaning in extras]
+    stored = np.dstack([RGB, *planes])
+    tifffile.imwrite(path, stored, photometric="rgb", extrasamples=extras, metadata=None)
+    picture, named = read_image(path), read_image(path, channels=[0, 3 + extras.index(0)])
+    assert picture.is_rgb and np.array_equal(picture.pixels, RGB)
+    assert np.array_equal(named.values, CHANNELS[..., [0, 3]])
+    for each in (picture, named):
+        assert np.array_equal(each.valid, opaque) if 2 in extras else each.valid is None

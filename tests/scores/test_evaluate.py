@@ -63,6 +63,22 @@ def test_masks_get_an_iou_without_their_unscored_pixels():
     assert (scores["iou"], scores["pri"]) == pytest.approx((0.5, 1 / 3))
 
 
+@pytest.mark.parametrize(("label", "voc"), [(1, False), (15, False), (15, True), (200, True)])
+def test_void_is_not_scored(label, voc):
+    truth = Image.fromarray(np.uint8([[label, label, 255, 255, 0, 0]]))
+    if voc:
+        truth.putpalette([*[0] * 3, *[128, 0, 0] * 254, 224, 224, 192])
+    write({"p/a.png": np.uint8([[255, 255, 255, 0, 0, 0]]), "t/a.png": truth})
+    assert report()["overall"] == {"covering": 1, "pri": 1, "vi": 0, "truths": 1, "iou": 1}
+
+
+@pytest.mark.parametrize("labels", [[0, 85, 170, 255], range(256)])
+def test_255_is_a_label_among_labels_that_reach_it(labels):
+    truth = np.uint8([labels]).repeat(9, axis=1).repeat(9, axis=0)
+    write({"p/a.png": np.where(truth == 255, 0, truth), "t/a.png": truth})
+    assert report()["overall"]["covering"] < 1
+
+
 def test_palette_indices_colours_and_wide_labels_all_count_as_labels():
     indexed = Image.fromarray(HALVES)
     indexed.putpalette([9] * 9)

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import ndimage
 from skimage.color import rgb2lab
 
@@ -47,3 +49,26 @@ def test_a_channel_of_denormal_numbers_is_flat():
     image = rng.random((20, 20, 5)).astype(np.float32)
     image[..., 2] *= 1e-42
     assert np.isfinite(working_image(read_image(image, channel_axis=-1), 400).color).all()
+
+
+SIDES = st.sampled_from([31, 64, 97, 128, 255, 256, 300, 512, 1024])
+
+
+@given(SIDES, SIDES, st.integers(0, 99), st.sampled_from([np.transpose, np.fliplr, np.flipud]))
+def test_stretching_does_not_depend_on_how_the_image_is_turned(height, width, seed, turn):
+    random = np.random.default_rng(seed)
+    image = random.normal(100, 5, (height, width)).astype(np.float32)
+    image[:, random.integers(width)] += 80
+    image.flat[random.choice(image.size, 2)] = 60_000
+    plain, turned = (working_image(read_image(one), image.size) for one in (image, turn(image)))
+    np.testing.assert_array_equal(turn(plain.planes[0]), turned.planes[0])
+    ignored = min(24, image.size // 400)
+    assert (*plain.low, *plain.high) == tuple(np.sort(image, None)[[ignored, -1 - ignored]])
+
+
+def test_thousands_of_channels_keep_their_leading_components():
+    halves = np.arange(40) < 25
+    cube = rng.normal(0, 1, (30, 40, 3000)) + halves[:, None] * rng.normal(0, 0.5, 3000)
+    color = working_image(read_image(cube, channel_axis=-1), 1200).color
+    assert len(color) == 32
+    assert abs(np.corrcoef(color[0].ravel(), np.tile(halves, 30))[0, 1]) > 0.99

@@ -16,6 +16,7 @@ _DECODERS = (
     (rb"....ftyp(....){0,10}avi[fs]", "avif", "Avif"),
     (rb"....ftyp(....){0,10}(hei[cxms]|hev[cxms]|mif1|msf1)", "heif", "Heif"),
     (rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", "pillow", "Bmp"),
+    (rb"\x0c\0\0\0.{4}\x01\0|[\x28\x34\x38\x40\x6c\x7c]\0\0\0.{8}\x01\0", "pillow", "Dib"),
     (rb"GIF8[79]a", "pillow", "Gif"),
     (rb"P[1-6f]\s", "pnm", "Pnm"),
     (rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "jpeg2000", "Jpeg2000"),

@@ -20,6 +20,8 @@ def top_boxes(decoder: Decoder, needed: tuple[bytes, ...]) -> dict[bytes, tuple[
         end = position + length if length else decoder.length
         if kind in needed:
             decoder.require(end)
+            if kind == b"mdat":
+                decoder.require_written(start, end - start, pixels=0)
             boxes.setdefault(kind, (start, end - start))
         position = end
     return boxes

@@ -8,10 +8,16 @@ from segmenter.errors import SegmenterError
 from segmenter.image.raster import Raster, check_size
 
 TRUNCATED = "the file is truncated"
+DAMAGED = "the file is damaged or truncated: part of its data is missing"
 
 
 class Decoder(ABC):
     """An open file whose header has been read. Nothing image-sized is allocated until `decode`."""
+
+    gdal_driver: str | None = None
+    """What GDAL calls the format, if it can be georeferenced."""
+    has_gis_data = False
+    """Whether the file itself holds a place on the map, or a mask that only GDAL reads."""
 
     def __init__(self, file: IO[bytes], max_pixels: int, channel_axis: int | None) -> None:
         self.file = file
@@ -34,6 +40,15 @@ class Decoder(ABC):
         """Refuse a file that stops before this offset."""
         if end > self.length:
             raise SegmenterError(TRUNCATED)
+
+    def require_written(self, start: int, count: int, pixels: int) -> None:
+        """Refuse compressed data that ends in zeros, as a copy that broke off leaves it.
+
+        A blank area can also compress to zeros, but to few for its pixels.
+        """
+        tail = max(64, count // 4, pixels // 2000)
+        if tail < count and not self.read(start + count - tail, tail).strip(b"\0"):
+            raise SegmenterError(DAMAGED)
 
     def read(self, start: int = 0, count: int | None = None) -> bytes:
         """So many bytes, or all the rest."""

@@ -13,8 +13,12 @@ from segmenter.image.formats.decoder import TRUNCATED, Decoder
 from segmenter.image.formats.pillow import pillow_raster
 from segmenter.image.raster import Raster, gray_or_rgb
 
+_GIS_BOXES = re.compile(rb"uuid\xb1\x4b\xf8\xbd|lbl gml\.data")  # GeoJP2 and GMLJP2
+
 
 class Jpeg2000(Decoder):
+    gdal_driver = "JP2OpenJPEG"
+
     def read_header(self) -> list[tuple[int, int]]:
         self.start, self.header = 0, b""
         if self.read(0, 2) != b"\xff\x4f":  # a JP2 file, not a bare codestream
@@ -22,6 +26,7 @@ class Jpeg2000(Decoder):
             if len(boxes) < 2:
                 raise SegmenterError(TRUNCATED)
             self.start, self.header = boxes[b"jp2c"][0], self.read(*boxes[b"jp2h"])
+            self.has_gis_data = bool(_GIS_BOXES.search(self.read(0, self.start)))
         # The SIZ marker segment: ITU-T T.800, A.5.1.
         right, bottom, left, top, self.count, depth = struct.unpack(
             ">4I16xHB", self.read(self.start + 8, 35)
@@ -34,7 +39,9 @@ class Jpeg2000(Decoder):
         data = self.read()
         if data.find(b"\xff\xd9", self.start) < 0:
             raise SegmenterError(TRUNCATED)
-        if self.bits == 8 and self.count <= 4 and not self.signed:
+        is_gray = b"colr\x01\0\0\0\0\0\x11" in self.header
+        mislabelled = is_gray and self.count > 2  # as GDAL writes unnamed bands
+        if self.bits == 8 and self.count <= 4 and not self.signed and not mislabelled:
             # Pillow knows palettes, CMYK and subsampled chroma, but drops the profile.
             self.file.seek(0)
             image = Jpeg2KImageFile(self.file)

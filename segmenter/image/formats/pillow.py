@@ -1,6 +1,5 @@
 """PIL images, and the formats whose header or pixels Pillow reads."""
 
-import math
 from abc import abstractmethod
 from contextlib import suppress
 from typing import Any
@@ -11,8 +10,7 @@ from PIL import ExifTags, Image, ImageFile
 from segmenter.image.formats.decoder import Decoder
 from segmenter.image.layout import upright_size
 from segmenter.image.raster import Raster, gray_or_rgb
-
-_SCREEN_DPI = (1, 72, 96)  # what programs write when they do not know
+from segmenter.image.resolution import size_from_dpi
 
 
 class PillowDecoder(Decoder):
@@ -32,13 +30,19 @@ class PillowDecoder(Decoder):
 
 
 class Gif(PillowDecoder):
+    gdal_driver = "GIF"
+
     def open(self) -> ImageFile.ImageFile:
         from PIL.GifImagePlugin import GifImageFile
 
+        self.require_written(0, self.length, pixels=0)
+        self.file.seek(0)
         return GifImageFile(self.file)
 
 
 class Bmp(PillowDecoder):
+    gdal_driver: str | None = "BMP"
+
     def open(self) -> ImageFile.ImageFile:
         from PIL.BmpImagePlugin import BmpImageFile
 
@@ -50,6 +54,17 @@ class Bmp(PillowDecoder):
             row_bytes = arguments[1]
             self.require(start + row_bytes * self.image.height - 3)  # the last padding may lack
         return super().decode(frame)
+
+
+class Dib(Bmp):
+    """A bitmap without the file header."""
+
+    gdal_driver = None
+
+    def open(self) -> ImageFile.ImageFile:
+        from PIL.BmpImagePlugin import DibImageFile
+
+        return DibImageFile(self.file)
 
 
 def pillow_frames(image: Image.Image) -> int:
@@ -81,29 +96,34 @@ def pillow_raster(image: Image.Image) -> Raster:
 
 def metadata(info: dict[Any, Any], **fields: Any) -> dict[str, Any]:
     """The fields of a `Raster` that Pillow's `info` holds, and any others given."""
+    dpi: tuple[float, float] | None = info.get("dpi")
     return {
         "orientation": orientation_of(info),
         "icc_profile": info.get("icc_profile"),
-        "pixel_size": size_from_dpi(*info["dpi"]) if "dpi" in info else None,
+        "pixel_size": size_from_dpi(*dpi, _exif_tags(info)) if dpi else None,
         **fields,
     }
 
 
 def orientation_of(info: dict[Any, Any]) -> int:
     """The orientation in EXIF or XMP. Broken metadata does not spoil a good image."""
-    carrier = Image.Image()
-    carrier.info = info
     with suppress(Exception):
-        return int(carrier.getexif()[ExifTags.Base.Orientation])
+        return int(_exif(info)[ExifTags.Base.Orientation])
     return 1
 
 
-def size_from_dpi(across: float, down: float) -> tuple[float, float, str] | None:
-    if not (0 < across < math.inf and 0 < down < math.inf):
-        return None
-    if round(across) == round(down) and round(across) in _SCREEN_DPI:
-        return None
-    return 1 / float(across), 1 / float(down), "inch"
+def _exif_tags(info: dict[Any, Any]) -> dict[str, Any]:
+    with suppress(Exception):
+        exif = _exif(info)
+        tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+        return {ExifTags.TAGS.get(code, ""): value for code, value in tags.items()}
+    return {}
+
+
+def _exif(info: dict[Any, Any]) -> Image.Exif:
+    carrier = Image.Image()
+    carrier.info = info
+    return carrier.getexif()
 
 
 def unsigned_lab(samples: np.ndarray) -> np.ndarray:

@@ -1,18 +1,23 @@
 """PNG. Pillow reads palettes and animations; it would cut 16-bit colour to 8 bits."""
 
 import struct
+from dataclasses import replace
 
 import imagecodecs
 import numpy as np
 from PIL import ImageFile
 from PIL.PngImagePlugin import PngImageFile
 
+from segmenter.errors import SegmenterError
 from segmenter.image.colors import profile_of_primaries
+from segmenter.image.formats.decoder import DAMAGED
 from segmenter.image.formats.pillow import PillowDecoder, metadata
 from segmenter.image.raster import Raster, check_size, gray_or_rgb
 
 
 class Png(PillowDecoder):
+    gdal_driver = "PNG"
+
     def open(self) -> ImageFile.ImageFile:
         width, height = struct.unpack(">II", self.read(16, 8))
         check_size(width, height, self.max_pixels)
@@ -27,15 +32,21 @@ class Png(PillowDecoder):
 
     def decode(self, frame: int) -> Raster:
         if self.image.mode == "P" or len(self.sizes) > 1:
-            return super().decode(frame)
-        samples = imagecodecs.png_decode(self.read())
-        return gray_or_rgb(samples, **metadata(self.image.info, peak=np.iinfo(samples.dtype).max))
+            raster = super().decode(frame)
+        else:
+            samples = imagecodecs.png_decode(self.read())
+            peak = np.iinfo(samples.dtype).max
+            raster = gray_or_rgb(samples, **metadata(self.image.info, peak=peak))
+        is_plain = raster.orientation == raster.samples.itemsize == 1  # few readers turn a PNG
+        return replace(raster, is_plain_file=is_plain)
 
     def _walk_chunks(self) -> dict[bytes, bytes]:
         """Step through to the closing chunk, which also shows that the file is whole."""
         found, position, kind = {}, 8, b""
         while kind != b"IEND":
             length, kind = struct.unpack(">I4s", self.read(position, 8))
+            if not kind.isalpha():
+                raise SegmenterError(DAMAGED)
             if kind in (b"eXIf", b"cICP"):
                 found[kind] = self.read(position + 8, length)
             position += length + 12

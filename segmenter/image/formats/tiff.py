@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 import tifffile
-from tifffile import EXTRASAMPLE, PHOTOMETRIC
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from segmenter.errors import SegmenterError
 from segmenter.image.arrays import guess_channels
-from segmenter.image.formats.decoder import TRUNCATED, Decoder
+from segmenter.image.formats.decoder import DAMAGED, TRUNCATED, Decoder
 from segmenter.image.formats.pillow import unsigned_lab
 from segmenter.image.formats.tiff_frames import find_frames
 from segmenter.image.formats.tiff_scale import geo_tags, pixel_size
 from segmenter.image.layout import upright_size
-from segmenter.image.raster import Model, Raster
+from segmenter.image.raster import Model, Raster, no_data
 
 # Each photometric interpretation's colour model, and how many channels that has.
 _MODELS: dict[int, tuple[Model, int]] = {
@@ -31,13 +31,20 @@ _ALPHAS: dict[int, Any] = {
     EXTRASAMPLE.ASSOCALPHA: "premultiplied",
     EXTRASAMPLE.UNASSALPHA: "straight",
 }
+_LOSSY = (COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, COMPRESSION.JPEG_LOSSY)
 
 
 class Tiff(Decoder):
+    gdal_driver = "GTiff"
+
     def read_header(self) -> list[tuple[int, int]]:
         # A file of an OME set is read by itself, or each would give the frames of them all.
         self.tiff = tifffile.TiffFile(self.file, _multifile=False)
         self._check_no_page_is_lost()
+        first = self.tiff.pages.first
+        self.has_gis_data = (
+            bool(geo_tags(first)) or first.compression == COMPRESSION.LERC
+        ) or "NODATA_VALUES" in first.tags.valueof("GDAL_METADATA", "")
         self.frames = find_frames(self.tiff, self.channel_axis, self.max_pixels)
         return [upright_size(*s.size, _orientation(s.series.keyframe)) for s, _ in self.frames]
 
@@ -50,10 +57,10 @@ class Tiff(Decoder):
         return replace(
             _interpret(samples, page, saved_array=stack.series.kind == "shaped"),
             missing=self._missing(samples, page),
-            lossy=page.compression in (6, 7),
+            lossy=self._is_lossy(page),
             orientation=_orientation(page),
             icc_profile=page.iccprofile,
-            pixel_size=pixel_size(stack.series),
+            pixel_size=None if geo_tags(page) else pixel_size(stack.series),
             tiff_tags=geo_tags(page),
         )
 
@@ -65,10 +72,22 @@ class Tiff(Decoder):
         layout = self.tiff.tiff
         link = self.read(position, layout.offsetsize)
         self.require(struct.unpack(layout.offsetformat, link)[0] + layout.tagnosize)
+        # Zeros, where a copy broke off, read as a page without tags or as an empty description.
+        last_tag = self.read(position - layout.tagsize, layout.tagsize)
+        text = self.tiff.pages.first.tags.get("ImageDescription")
+        is_blank = text and text.count > 64 and not text.value
+        ends_blank = text and is_blank and text.valueoffset + text.count >= self.length - 1
+        if ends_blank or not last_tag.strip(b"\0"):
+            raise SegmenterError(DAMAGED)
         # ImageJ lists only the first page of a huge stack, so only its count shows the loss.
         promised = (self.tiff.imagej_metadata or {}).get("images", 1)
         if self.tiff.series[0].kind != "imagej" and promised > len(self.tiff.pages):
             raise SegmenterError(TRUNCATED)
+
+    def _is_lossy(self, page: Any) -> bool:
+        if page.compression in (COMPRESSION.WEBP, COMPRESSION.WEBP_DEPRECATED):
+            return b"VP8L" not in self.read(page.dataoffsets[0], min(page.databytecounts[0], 16))
+        return page.compression in _LOSSY
 
     def _missing(self, samples: np.ndarray, page: Any) -> np.ndarray | None:
         """What GDAL would leave out, by its mask page or by its no-data value."""
@@ -78,11 +97,7 @@ class Tiff(Decoder):
                     return series.asarray() == 0
         if "GDAL_NODATA" not in page.tags:
             return None
-        value = float(page.tags["GDAL_NODATA"].value.replace(",", "."))
-        with np.errstate(over="ignore"):
-            equal = samples == value
-        # 0 and 255 are also honest values of a single band, as in pure red.
-        return equal.all(axis=2) if value in (0, 255) else equal.any(axis=2)
+        return no_data(samples, float(page.tags["GDAL_NODATA"].value.replace(",", ".")))
 
 
 def _orientation(page: Any) -> int:
@@ -94,28 +109,44 @@ def _interpret(samples: np.ndarray, page: Any, saved_array: bool) -> Raster:
     count = samples.shape[2]
     stated = page.photometric if "PhotometricInterpretation" in page.tags else None
     model, needed = _MODELS.get(stated, ("gray", 1))  # type: ignore[arg-type]
-    alpha = _ALPHAS.get(page.extrasamples[-1]) if page.extrasamples else None
+    extras = [_ALPHAS.get(meaning) for meaning in page.extrasamples]
+    alpha = next(filter(None, extras), None)
     if saved_array and (model, count, alpha) == ("rgb", 4, "straight"):
         return guess_channels(samples)
     if saved_array and samples.dtype == bool and model == "white-is-zero":
         model = "gray"
-    if count != page.samplesperpixel:  # the pages are channels
-        model, alpha = "channels", None
-    elif count - bool(alpha) != needed:
-        model = "channels"
+    if count != page.samplesperpixel or count - bool(alpha) < needed:  # the pages are channels
+        model, needed, alpha = "channels", count, None
+    alpha_at = [count - len(extras) + extras.index(alpha)] if alpha else []
+    others = [number for number in range(needed, count) if number not in alpha_at]
+    if others and needed == 1 and model != "palette" and alpha_at in ([], [count - 1]):
+        model, others = "channels", []
+    spare = {number: samples[..., number] for number in others if model != "palette"}
+    if others:
+        samples = samples[..., [*range(needed), *alpha_at]]
 
     peak = None
     if samples.dtype.kind == "u" and isinstance(page.bitspersample, int):
         peak = 2**page.bitspersample - 1
-    if model == "palette":
-        return Raster(samples.astype(f"u{samples.itemsize}"), model, alpha, peak, _palette(page))
+    if model == "palette" or (model == "white-is-zero" and page.parent.is_imagej and peak == 255):
+        indices, is_table = samples.astype(f"u{samples.itemsize}"), _has_display_table(page)
+        return Raster(indices, "palette", alpha, peak, _palette(page), is_table)
     if model == "lab" and page.photometric == PHOTOMETRIC.CIELAB:
         samples = unsigned_lab(samples)
-    return Raster(samples, model, alpha, peak)
+    return Raster(samples, model, alpha, peak, spare=spare, spare_counts=needed == 1)
+
+
+def _has_display_table(page: Any) -> bool:
+    """Microscopy programs store measurements, and keep in the palette how they were shown."""
+    tiff = page.parent
+    if tiff.is_imagej:
+        return not tiff.imagej_metadata.get("8bitcolor")
+    return tiff.is_ome or tiff.is_lsm or tiff.is_stk or tiff.is_metaseries or page.bitspersample > 8
 
 
 def _palette(page: Any) -> np.ndarray:
-    colors = page.colormap.T
+    is_inverted_gray = page.photometric == PHOTOMETRIC.MINISWHITE
+    colors = np.arange(256)[::-1, None].repeat(3, axis=1) if is_inverted_gray else page.colormap.T
     if colors.max() > 255:  # the standard asks for 16 bits, but some programs write 8
         colors = colors >> 8
     return np.column_stack([colors, np.full(len(colors), 255)]).astype(np.uint8)

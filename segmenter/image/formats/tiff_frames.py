@@ -9,7 +9,7 @@ from PIL import Image
 
 from segmenter.errors import SegmenterError
 from segmenter.image.arrays import checked_axis
-from segmenter.image.formats.decoder import TRUNCATED
+from segmenter.image.formats.decoder import DAMAGED, TRUNCATED
 from segmenter.image.raster import check_size
 
 _SIDE_PICTURES = ("thumbnail", "label", "macro", "map", "overview")  # of whole-slide scans
@@ -58,6 +58,8 @@ class Stack:
         if page is None:
             raise SegmenterError("a page that its metadata lists is missing")
         _require(file, max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))))
+        if first.compression == 7:
+            _require_end_marker(file, page)
         if first.photometric == 6 and first.compression != 7:
             return _ycbcr_as_rgb(page)
         return page.asarray(maxworkers=1)
@@ -123,6 +125,15 @@ def _ycbcr_as_rgb(page: Any) -> np.ndarray:
     file.seek(0)
     rgb = imagecodecs.tiff_decode(file.read(), index=page.index, asrgb=True)[..., :3]
     return np.moveaxis(rgb, 2, 0) if page.keyframe.axes[0] == "S" else rgb
+
+
+def _require_end_marker(file: Any, page: Any) -> None:
+    """A JPEG decoder makes pixels even of the zeros that a broken copy leaves."""
+    start, count = max(zip(page.dataoffsets, page.databytecounts, strict=True))
+    file.seek(start)
+    data = file.read(count)
+    if data.endswith(bytes(16)) and b"\xff\xd9" not in data:
+        raise SegmenterError(DAMAGED)
 
 
 def _require(file: Any, end: int) -> None:

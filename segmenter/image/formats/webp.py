@@ -1,11 +1,13 @@
 """WebP. Pillow allocates the canvas as it opens one, so it is asked only for animations."""
 
+import math
 import struct
 
 import imagecodecs
 from PIL.WebPImagePlugin import WebPImageFile
 
-from segmenter.image.formats.decoder import Decoder
+from segmenter.errors import SegmenterError
+from segmenter.image.formats.decoder import DAMAGED, Decoder
 from segmenter.image.formats.pillow import metadata, orientation_of, pillow_raster
 from segmenter.image.layout import upright_size
 from segmenter.image.raster import Raster, gray_or_rgb
@@ -14,16 +16,24 @@ _INFO_KEYS = {b"ICCP": "icc_profile", b"EXIF": "exif", b"XMP ": "xmp"}
 
 
 class Webp(Decoder):
+    gdal_driver = "WEBP"
+
     def read_header(self) -> list[tuple[int, int]]:
         self.info, self.chunks = {}, []
+        last_picture = 0, 0
         position, end = 12, 8 + int.from_bytes(self.read(4, 4), "little")
         self.require(end)
         while position + 8 <= end:
             kind, length = struct.unpack("<4sI", self.read(position, 8))
+            if not kind.isascii() or b"\0" in kind:
+                raise SegmenterError(DAMAGED)
             self.chunks.append(kind)
+            if kind in (b"VP8 ", b"VP8L", b"ANMF"):
+                last_picture = position + 8, length
             if kind in _INFO_KEYS:
                 self.info[_INFO_KEYS[kind]] = self.read(position + 8, length)
             position += 8 + length + length % 2
+        self.require_written(*last_picture, math.prod(self._canvas()))
         size = upright_size(*self._canvas(), orientation_of(self.info))
         return [size] * max(1, self.chunks.count(b"ANMF"))
 
