@@ -1,13 +1,15 @@
 """Every option, declared once for Python and the command line. Imports nothing heavy."""
 
 import math
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Literal, Self, get_args, get_origin
 
 from segmenter.errors import OptionError
 
+PathName = str | os.PathLike[str]
 Weighting = Literal["learned", "deep", "color", "gray"]
 Laplacian = Literal["symmetric", "random-walk", "unnormalized"]
 Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]
@@ -42,6 +44,10 @@ class Options:
 @dataclass(frozen=True)
 class ReadOptions(Options):
     channels: Sequence[int] | None = option(None, "Channels that count, from 0. Default: all.")
+    channel_axis: int | None = option(
+        None, "The axis of the channels, where a source does not say: 0 for a TIFF's pages."
+    )
+    frame: int | None = option(None, "Only this frame of a stack, from 0.", least=0)
     max_pixels: int = option(MAX_PIXELS, "Refuse images with more pixels than this.", least=1)
 
 
@@ -60,7 +66,7 @@ class GraphOptions(Options):
         None, "Scale of gray and color weights. Default: from the image.", positive=True
     )
     device: str = option("auto", "Where deep weights run: auto, cpu, cuda, cuda:N or mps.")
-    backbone: str = option(
+    backbone: PathName = option(
         "facebook/dinov2-small", "Hugging Face name or folder of DINOv2-small, for deep weights."
     )
 
@@ -122,11 +128,18 @@ def _unmet(value: Any, kind: Any, limits: Mapping[str, Any]) -> str | None:
         return None if known else "one of " + ", ".join(get_args(kind))
     if kind is bool:
         return None if value in (True, False) else "True or False"
-    if limits["least"] is not None:
+    if kind in (str, str | None):
+        return None if isinstance(value, str) and value else "text"
+    if kind == PathName | None or kind == PathName:
+        return None if isinstance(value, str | os.PathLike) else "a path"
+    if kind == Sequence[str]:
+        texts = isinstance(value, Collection) and all(isinstance(part, str) for part in value)
+        return None if texts else "text, or a list of texts"
+    if kind in (int, int | None):
+        least = limits["least"]
         whole = isinstance(value, Integral) and not isinstance(value, bool)
-        return (
-            None if whole and value >= limits["least"] else f"a whole number >= {limits['least']}"
-        )
+        wanted = "a whole number" + ("" if least is None else f" >= {least}")
+        return None if whole and (least is None or value >= least) else wanted
     if limits["positive"]:
         return None if isinstance(value, Real) and 0 < float(value) < math.inf else "a number > 0"
     return None

@@ -1,6 +1,9 @@
 """Size, place and mean value of each segment."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +26,10 @@ class Region:
     """Each channel's mean, in the source's own values."""
     physical_area: float | None = None
     """In the square of the unit of `Picture.pixel_size`, where the source gives one."""
+    map_centroid: tuple[float, float] | None = None
+    """x, y in a georeferenced source's own coordinate system."""
+    lon_lat: tuple[float, float] | None = None
+    """The same place in WGS 84, where the source names its coordinate system."""
 
 
 def measure(picture: Picture, labels: np.ndarray) -> list[Region]:
@@ -32,15 +39,37 @@ def measure(picture: Picture, labels: np.ndarray) -> list[Region]:
     areas = runs.totals(runs.lengths).astype(np.int64)
     middles = columns + (runs.lengths - 1) / 2, rows
     centroids = np.column_stack([runs.totals(at * runs.lengths) / areas for at in middles])
-    pixel_area = picture.pixel_size[0] * picture.pixel_size[1] if picture.pixel_size else None
-    table = runs.numbers, areas, boxes(runs), centroids, means(runs, picture.pixels)
-    return [
-        Region(
-            label, area, tuple(box), tuple(centroid), tuple(mean), pixel_area and area * pixel_area
-        )
-        for label, area, box, centroid, mean in zip(*(part.tolist() for part in table), strict=True)
-        if label
-    ]
+    table: tuple[Iterable[Any], ...] = (
+        runs.numbers.tolist(),
+        areas.tolist(),
+        *(map(tuple, part.tolist()) for part in (boxes(runs), centroids)),
+        map(tuple, means(runs, picture.pixels).tolist()),
+        _physical_areas(picture, runs),
+        *_places(picture, centroids),
+    )
+    return [Region(*row) for row in zip(*table, strict=False) if row[0]]
+
+
+def _physical_areas(picture: Picture, runs: Runs) -> Iterable[float | None]:
+    if not picture.pixel_size:
+        return repeat(None)
+    if picture.placement:
+        rows, columns = np.divmod(runs.starts, runs.shape[1])
+        return runs.totals(
+            picture.placement.areas(runs.shape, rows, columns, runs.lengths)
+        ).tolist()
+    return (runs.totals(runs.lengths) * (picture.pixel_size[0] * picture.pixel_size[1])).tolist()
+
+
+def _places(picture: Picture, centroids: np.ndarray) -> tuple[Iterable[Any], Iterable[Any]]:
+    """Each centroid on the map, and in degrees."""
+    if not (placement := picture.placement):
+        return repeat(None), repeat(None)
+    x, y = centroids.T + 0.5
+    on_map = map(tuple, placement.to_map(x, y).T.tolist())
+    if not placement.is_on_earth:
+        return on_map, repeat(None)
+    return on_map, map(tuple, placement.to_degrees(x, y).T.tolist())
 
 
 def boxes(runs: Runs) -> np.ndarray:

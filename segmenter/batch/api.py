@@ -7,24 +7,26 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segmenter.batch.combined import visible_files, write_combined
+from segmenter.batch.annotator import Annotator, with_image
 from segmenter.batch.folder import is_inside, open_folder
 from segmenter.batch.manifest import Attempt, Record
-from segmenter.batch.plan import annotation, with_image
+from segmenter.batch.report import REPORT
 from segmenter.batch.request import (
     DEFAULT_KINDS,
     DEFAULT_OUTPUT,
     OutputOptions,
-    PathName,
     Request,
+    as_path,
     listed,
     parse_kinds,
 )
 from segmenter.batch.run import Item, Run
-from segmenter.batch.sources import source_key, stamp
-from segmenter.batch.task import stage_result
+from segmenter.batch.sources import digest, source_key, stamp
+from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
+from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
+from segmenter.options import PathName
 
 if TYPE_CHECKING:
     from segmenter.image import Picture
@@ -61,7 +63,7 @@ def save(
     kinds: Sequence[str] = DEFAULT_KINDS["segment"],
     *,
     name: str | None = None,
-    category: str = OutputOptions.category,
+    category: str | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write one result as a folder run would, and return the paths of its files.
@@ -70,8 +72,15 @@ def save(
     Earlier outputs of the same image and name are replaced. Any other file in the way, or an
     edited one, is an error unless `overwrite` is set. The source file is never replaced.
     """
-    folder, file, kinds = Path(folder), Path(result.picture.name), parse_kinds(kinds)
-    name = Path(file.stem if name is None else name).as_posix()
+    from segmenter.result import Segmentation
+
+    if not isinstance(result, Segmentation):
+        raise OptionError(
+            f"result must come from segment or cutout, not be {type(result).__name__}"
+        )
+    OutputOptions(category=category, overwrite=overwrite)
+    folder, file, kinds = as_path(folder, "folder"), Path(result.picture.name), parse_kinds(kinds)
+    name = as_path(file.stem if name is None else name, "name").as_posix()
     if name == "." or not is_inside(name):
         raise OptionError(f"name must be a relative path such as 'trip/a', not {name!r}")
     identity: Any
@@ -80,14 +89,21 @@ def save(
     else:
         key, identity = None, {"sha256": hashlib.sha256(result.picture.values.data).hexdigest()}
         kinds = with_image(kinds)
-    notes = annotation(name, key, kinds, category)
-    record = Record(name, key, Attempt({"command": "save"}, {"image": identity}, notes, result.k))
-    needs_all = any(KINDS[kind].combined_name for kind in kinds)
+    # Reading the whole manifest for each result pays only where a file describes the whole folder.
+    joined = {kind.combined_name: kind.name in kinds for kind in KINDS.values()} | {REPORT: False}
+    needs_all = any(path and (asked or (folder / path).exists()) for path, asked in joined.items())
     with open_folder(folder, overwrite, only=None if needs_all else name) as output:
         output.inputs = [str(file)]
+        notes = Annotator(output, kinds, category).notes(
+            name, key, kinds, output.manifest.get(name)
+        )
+        record = Record(name, key, Attempt({"command": "save"}, {"image": identity}, notes))
         staged = stage_result(result, record, kinds, output.staging)
-        record = output.commit(record, staged)
-        write_combined(output, kinds, category)
+        sha256 = digest(file) if key and annotates(kinds) else None
+        record = settle(output, record, Outcome(staged, result.k, sha256=sha256))
+        if has_report(output):
+            write_report(output, "save")
+        write_combined(output, kinds)
     return [folder / path for kind in kinds for path in visible_files(record, kind)]
 
 
@@ -102,6 +118,8 @@ def _is_whole_file(picture: "Picture") -> bool:
 
 
 def _collect(run: Run, on_item: OnItem) -> list[Item]:
+    if on_item is not None and not callable(on_item):
+        raise OptionError(f"on_item must be a function, not {type(on_item).__name__}")
     items = []
 
     def take(item: Item) -> None:

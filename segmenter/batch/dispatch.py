@@ -1,9 +1,12 @@
 """Feeding a pool, a bounded number of tasks at a time."""
 
-from collections.abc import Iterable, Iterator
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from functools import partial
+from pathlib import Path
 
-from segmenter.batch.pools import Pool
+from segmenter.batch.pools import SCHEDULER_LOST, Pool
 from segmenter.batch.task import Outcome, Task, perform
 from segmenter.errors import SegmenterError
 
@@ -18,7 +21,7 @@ def dispatch(tasks: Iterable[Task], pool: Pool) -> Finished:
     for task in tasks:
         while flying and not _has_room(pool, [*flying.values(), task]):
             yield from _land(flying, pool)
-        flying[pool.submit(perform, task)] = task
+        flying[_submit(task, pool)] = task
     while flying:
         yield from _land(flying, pool)
 
@@ -32,11 +35,28 @@ def finish(future: Future[Outcome], pool: Pool) -> Outcome | None:
     except pool.deaths:
         return None
     except CancelledError as error:
-        raise SegmenterError("the scheduler has stopped or has cancelled the work") from error
+        raise SegmenterError(SCHEDULER_LOST) from error
     except ImportError as error:
         raise SegmenterError(
             f"a worker needs the same packages as this process: {error}"
         ) from error
+
+
+def _submit(task: Task, pool: Pool) -> Future[Outcome]:
+    if pool.restarts_tasks:
+        return pool.submit(partial(_once, perform, task.staging / uuid.uuid4().hex), task)
+    return pool.submit(perform, task)
+
+
+def _once(function: Callable[[Task], Outcome], begun: Path, task: Task) -> Outcome | None:
+    """Report a task that died under another worker, rather than let it kill this one too."""
+    if begun.exists():
+        return None
+    begun.touch()
+    try:
+        return function(task)
+    finally:
+        begun.unlink()
 
 
 def _has_room(pool: Pool, tasks: list[Task]) -> bool:
@@ -57,4 +77,4 @@ def _land(flying: dict[Future[Outcome], Task], pool: Pool) -> Finished:
                 suspects.append(task)
     # A death fails all that was in flight. Run alone, only the image that caused it fails again.
     for task in suspects:
-        yield task, finish(pool.submit(perform, task), pool) or Outcome({}, error=_DIED)
+        yield task, finish(_submit(task, pool), pool) or Outcome({}, error=_DIED)

@@ -1,8 +1,9 @@
 """The output folder, and the one way that files get into it without loss.
 
-Workers only stage files. The process that holds the lock then removes what they replace, appends
-the record, and moves them into place. Wherever it is killed, each file of ours is either as the
-manifest describes it or missing, so it is never taken for the user's own.
+Workers only stage files. The process that holds the lock then sets aside what they replace,
+appends the record, and moves them into place; if a step fails, it undoes the others. Wherever it is
+killed, each file of ours is either as the manifest describes it or missing, so it is never taken
+for the user's own.
 """
 
 import errno
@@ -11,20 +12,29 @@ import logging
 import os
 import shutil
 import uuid
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from segmenter.batch.manifest import MANIFEST, Attempt, Hashes, Manifest, Output, Record
+from segmenter.batch.manifest import (
+    MANIFEST,
+    Attempt,
+    Hashes,
+    Manifest,
+    Output,
+    Record,
+    read_records,
+)
 from segmenter.errors import SegmenterError
 
 PRIVATE = ".segmenter"
 
 _EMPTY = hashlib.sha256().hexdigest()
 _BAD_NAME = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL)
+_IN_USE = (errno.EACCES, errno.EPERM, errno.EBUSY, errno.ETXTBSY)
 
 log = logging.getLogger("segmenter")
 
@@ -63,6 +73,8 @@ class OutputFolder:
     overwrite: bool
     inputs: list[str] = field(default_factory=list)
     """The files that are never replaced, whatever the user asks."""
+    retired_kinds: set[str] = field(default_factory=set)
+    """The kinds of which this run has removed an output."""
 
     def is_whole(self, output: Output) -> bool:
         """Whether all the files are there, edited or not."""
@@ -85,39 +97,46 @@ class OutputFolder:
         for kind, files in staged.items():
             kept[kind] = Output({path: file.sha256 for path, file in files.items()}, record.latest)
         record = replace(record, outputs=kept)
+        aside = {path: self.staging / uuid.uuid4().hex for path in {**old, **new}}
         try:
-            moves = {p: f for p, f in new.items() if self._must_write(p, f.sha256, old.get(p))}
-            stale = [p for p in old if p not in new and self._must_clear(p, old[p])]
-            for path in moves:
-                (self.path / path).parent.mkdir(parents=True, exist_ok=True)
-            for path in [*stale, *moves]:
-                (self.path / path).unlink(missing_ok=True)
-            if record != before:
-                manifest.append(record)
-            for path, file in moves.items():
-                Path(file.path).replace(self.path / path)
-        except OSError as error:
-            if error.errno not in _BAD_NAME:
-                raise
-            raise ConflictError(f"cannot write {error.filename}: {error.strerror}") from error
+            moves, stale = self._changes(old, new)
+            with _undone_on_error() as undo:
+                for path in [*stale, *moves]:
+                    if os.path.lexists(self.path / path):
+                        with self._naming(path):
+                            (self.path / path).replace(aside[path])
+                        undo(aside[path].rename, self.path / path)
+                if record != before:
+                    manifest.append(record)
+                    undo(manifest.append, before or replace(record, outputs={}))
+                for path in moves:
+                    with self._naming(path):
+                        (self.path / path).parent.mkdir(parents=True, exist_ok=True)
+                        Path(new[path].path).replace(self.path / path)
+                    undo((self.path / path).unlink)
         finally:
-            for file in new.values():
-                Path(file.path).unlink(missing_ok=True)
+            for leftover in [*aside.values(), *(Path(file.path) for file in new.values())]:
+                with suppress(OSError):
+                    leftover.unlink()
         return record
 
-    def retire(self, record: Record, kinds: Container[str]) -> None:
-        """Remove these kinds of a name that is no longer in use, except what has been edited."""
-        gone = [output.files for kind, output in record.outputs.items() if kind in kinds]
-        for path, sha256 in _merged(gone).items():
+    def retire(self, record: Record, kinds: Collection[str]) -> None:
+        """Remove these kinds of a name, except what has been edited or is in use."""
+        gone = {kind: output.files for kind, output in record.outputs.items() if kind in kinds}
+        if not gone and not record.latest.error:
+            return
+        for path, sha256 in _merged(gone.values()).items():
             try:
-                if self._must_clear(path, sha256):
-                    (self.path / path).unlink()
+                with self._naming(path):
+                    if self._must_clear(path, sha256):
+                        (self.path / path).unlink()
             except ConflictError:
                 log.warning("%s is out of date, and is left as it is", self.path / path)
-        kept = {kind: output for kind, output in record.outputs.items() if kind not in kinds}
+        kept = {kind: output for kind, output in record.outputs.items() if kind not in gone}
         self.manifest.append(
             replace(record, outputs=kept, latest=replace(record.latest, error=None))
         )
+        self.retired_kinds.update(gone)
 
     def write_summary(self, path: str, chunks: Iterable[bytes], made_from: str = "") -> None:
         """Write a file about the whole folder, unless `made_from` is given and has not changed."""
@@ -131,6 +150,29 @@ class OutputFolder:
     @cached_property
     def _real_inputs(self) -> set[str]:
         return {os.path.realpath(path).casefold() for path in self.inputs}
+
+    @contextmanager
+    def _naming(self, path: str) -> Iterator[None]:
+        """Tell the trouble of one file from that of the whole disk."""
+        try:
+            yield
+        except OSError as error:
+            in_use = error.errno in _IN_USE or isinstance(error, PermissionError)
+            if not in_use and error.errno not in _BAD_NAME:
+                raise
+            cause = f"{error.strerror or error}{'; is it open in another program?' * in_use}"
+            raise ConflictError(f"cannot write {self.path / path}: {cause}") from error
+
+    def _changes(self, old: Hashes, new: dict[str, Staged]) -> tuple[list[str], list[str]]:
+        """The paths to write, and those to clear."""
+        moves, stale = [], []
+        for path in {**new, **old}:
+            with self._naming(path):
+                if path in new and self._must_write(path, new[path].sha256, old.get(path)):
+                    moves.append(path)
+                elif path not in new and self._must_clear(path, old[path]):
+                    stale.append(path)
+        return moves, stale
 
     def _must_write(self, path: str, sha256: str, recorded: str | None) -> bool:
         if sha256 == recorded and self._holds(path, sha256) and not self.overwrite:
@@ -174,6 +216,8 @@ def open_folder(path: Path, overwrite: bool, only: str | None = None) -> Iterato
     staging = private / "staging" / uuid.uuid4().hex  # out of reach of a killed run's workers
     created = [folder for folder in (path, *path.parents) if not os.path.lexists(folder)]
     try:
+        if (path / MANIFEST).exists():
+            next(read_records(path / MANIFEST), None)  # refuse another's before leaving a trace
         with _locked(path), ExitStack() as stack:
             stack.callback(_tidy, path, created)
             shutil.rmtree(staging.parent, ignore_errors=True)
@@ -192,6 +236,17 @@ def open_folder(path: Path, overwrite: bool, only: str | None = None) -> Iterato
 def is_inside(path: str) -> bool:
     """Whether a relative path stays within the folder that it starts from."""
     return not Path(path).anchor and ".." not in Path(path).parts
+
+
+@contextmanager
+def _undone_on_error() -> Iterator[Callable[..., object]]:
+    """Gives a function that notes how to take a step back."""
+    steps = ExitStack()
+    try:
+        yield steps.callback
+    except Exception:
+        steps.close()
+        raise
 
 
 @contextmanager

@@ -7,10 +7,27 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from segmenter.errors import SegmenterError
+from segmenter.export import Target
 
 MANIFEST = "manifest.jsonl"
 FORMAT_VERSION = 1
 _OPENING = f'{{"format_version": {FORMAT_VERSION}, "name": '.encode()
+_RECORD_TYPES = {
+    "name": str,
+    "source": str | None,
+    "frame": int | None,
+    "frames": int,
+    "outputs": dict,
+    "earlier": dict,
+}
+_ATTEMPT_TYPES = {
+    "settings": dict,
+    "inputs": dict,
+    "annotation": dict,
+    "k": int | None,
+    "seconds": float | int | None,
+    "error": str | None,
+}
 
 Hashes = dict[str, str]
 """Each file's path within the output folder, and the SHA-256 of what was written there."""
@@ -24,10 +41,12 @@ class Attempt:
     inputs: dict[str, Any]
     """What identifies the contents of the image, and of its mask and marks."""
     annotation: dict[str, Any] = field(default_factory=dict)
-    """What annotations say besides the segments: the category, and where the image is."""
+    """What annotations say besides the segments: the fields of `Target`."""
     k: int | None = None
     seconds: float | None = None
     error: str | None = None
+    sha256: str | None = None
+    """Of the image's file, where annotations were made of it."""
 
 
 class Output(NamedTuple):
@@ -44,7 +63,7 @@ class Record:
     """The image's path from the output folder; None for an array."""
     latest: Attempt
     outputs: dict[str, Output] = field(default_factory=dict)
-    """By kind. Kinds kept from other runs were made by earlier attempts."""
+    """By kind, oldest first. Kinds kept from other runs were made by earlier attempts."""
     frame: int | None = None
     frames: int = 1
 
@@ -72,6 +91,10 @@ class Record:
 
     @classmethod
     def from_entry(cls, entry: dict[str, Any]) -> Self:
+        _check(entry, _RECORD_TYPES)
+        _check(entry["outputs"], dict.fromkeys(entry["outputs"], dict))
+        if entry["frames"] < 1:
+            raise ValueError("'frames' is missing or wrong")
         latest = _attempt(entry)
         earlier = {kind: _attempt(fields) for kind, fields in entry["earlier"].items()}
         outputs = {
@@ -117,6 +140,10 @@ class Manifest:
     def __getitem__(self, name: str) -> Record:
         return Record.from_entry(json.loads(self._line(name)))
 
+    def records(self) -> Iterator[Record]:
+        """By name."""
+        return (self[name] for name in sorted(self.entries))
+
     def append(self, record: Record) -> None:
         line = record.to_line()
         offset = self._file.seek(0, 2)
@@ -142,7 +169,9 @@ class Manifest:
             self._note(record, offset)
         if size := self._file.seek(0, 2):
             self._file.seek(size - 1)
-            if self._file.read(1) != b"\n":  # end the line that a killed run left torn
+            if size < len(_OPENING):  # too little for a later run to tell from another's line
+                self._file.truncate(0)
+            elif self._file.read(1) != b"\n":  # end the line that a killed run left torn
                 self._file.write(b"\n")
                 self._superseded = True
 
@@ -161,25 +190,50 @@ def read_records(path: Path, wanted: bytes = b"") -> Iterator[tuple[int, Record]
     """The first record, and those whose line holds `wanted`, with their offsets."""
     with path.open("rb") as file:
         end = 0
-        for line in file:
+        for number, line in enumerate(file, 1):
             offset, end = end, end + len(line)
             if offset and wanted not in line:
                 continue
             try:
                 entry = json.loads(line)
-                if (version := entry["format_version"]) > FORMAT_VERSION:
-                    raise SegmenterError(
-                        f"{path}: has format version {version}, and this release reads up to "
-                        f"{FORMAT_VERSION}; upgrade segmenter or choose another output folder"
-                    )
-                yield offset, Record.from_entry(entry)
-            except (ValueError, KeyError, TypeError, AttributeError):
-                # A damaged line of ours only means that its image is done again.
-                if not offset and not _OPENING.startswith(line.strip()[: len(_OPENING)] or b"?"):
-                    raise ForeignManifestError(
-                        f"{path}: was not written by segmenter; choose another output folder"
-                    ) from None
+            except ValueError:
+                # A line of ours that was cut short only means that its image is done again.
+                if offset or (len(line) > 2 and _OPENING.startswith(line[: len(_OPENING)])):
+                    continue
+                entry = None
+            if not offset and not (isinstance(entry, dict) and _is_ours(entry)):
+                raise ForeignManifestError(
+                    f"{path}: was not written by segmenter; choose another output folder"
+                )
+            yield offset, _record(entry, f"{path}, line {number}")
+
+
+def _is_ours(entry: dict[str, Any]) -> bool:
+    version = entry.get("format_version")
+    return isinstance(version, int) and ("outputs" in entry or version > FORMAT_VERSION)
+
+
+def _record(entry: Any, place: str) -> Record:
+    try:
+        _check(entry, {"format_version": int})
+        if (version := entry["format_version"]) > FORMAT_VERSION:
+            raise SegmenterError(
+                f"{place}: has format version {version}, and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade segmenter or choose another output folder"
+            )
+        return Record.from_entry(entry)
+    except ValueError as error:
+        raise SegmenterError(f"{place}: {error}; mend or delete that line") from None
 
 
 def _attempt(fields: dict[str, Any]) -> Attempt:
-    return Attempt(*(fields[name] for name in Attempt.__dataclass_fields__))
+    _check(fields, _ATTEMPT_TYPES)
+    if unknown := fields["annotation"].keys() - Target.__dataclass_fields__.keys():
+        raise ValueError(f"{min(unknown)!r} is no field of an annotation")
+    return Attempt(**{name: fields[name] for name in _ATTEMPT_TYPES}, sha256=fields.get("sha256"))
+
+
+def _check(fields: Any, types: dict[str, Any]) -> None:
+    for name, kind in types.items():
+        if not (isinstance(fields, dict) and isinstance(fields.get(name, ...), kind)):
+            raise ValueError(f"{name!r} is missing or wrong")

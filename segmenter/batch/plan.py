@@ -1,24 +1,30 @@
 """Deciding what is left to do for each source."""
 
-import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from segmenter.batch.annotator import Annotator, with_image
+from segmenter.batch.companions import Companions
 from segmenter.batch.folder import OutputFolder
+from segmenter.batch.hints import has_hints, hints_kind, kept_hints
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.names import Names
 from segmenter.batch.report import thumbnail_kind
 from segmenter.batch.request import Request
-from segmenter.batch.sources import Companions, Found, Source, source_key, stamp
-from segmenter.batch.task import Task, describe
+from segmenter.batch.sources import Found, Source, source_key, stamp, still_shows
+from segmenter.batch.summaries import has_report
+from segmenter.batch.task import Task, annotates, describe
 from segmenter.errors import OptionError, SegmenterError
-from segmenter.export import KINDS
+from segmenter.export import KINDS, Target
 
 # Several times the peak for 8-bit RGB, to leave room for deeper images and the costlier exports.
 _BYTES_PER_PIXEL = 40
 _BYTES_PER_NODE = 4000
+_MARKS_LOST = (
+    "the marks given for it earlier have changed or are gone; give them again, or use --overwrite"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Step:
     companions: dict[str, str]
     pixels: int = 0
     error: str | None = None
+    keeps_hints: bool = False
 
 
 class Plan:
@@ -46,66 +53,120 @@ class Plan:
         self._request, self._companions, self._folder = request, companions, folder
         self._settings = request.settings
         self._several = len(found) > 1
+        self._joins_report = has_report(folder) and any(
+            entry.source != source.key
+            for source in found.sources[:1]
+            for entry in folder.manifest.entries.values()
+        )
         self._names = Names(found.sources, folder)
+        self._annotator = Annotator(folder, request.kinds, request.outputs.category)
 
     def finished(self, source: Source) -> list[Step] | None:
         """Every frame, if the manifest shows that all are done. Opens no image."""
         if not (recorded := self._names.recorded(source)):
             return None
         steps = self._steps(source, self._folder.manifest[recorded[-1]].frames)
-        return None if any(step.kinds or step.error for step in steps) else steps
+        return steps if steps and not any(step.kinds or step.error for step in steps) else None
 
     def steps(self, source: Source) -> list[Step]:
-        """Every frame, from the file's header. Outputs under names that it has lost are removed."""
+        """Every frame, from the file's header."""
         from segmenter.image import inspect_file
+        from segmenter.image.raster import choose_frame
 
+        options = self._request.options
         try:
-            header = inspect_file(source.path, self._request.options["max_pixels"])
+            header = inspect_file(source.path, options["max_pixels"], options["channel_axis"])
+            choose_frame(options["frame"] or 0, header.frames)
         except OptionError:
             raise
         except Exception as error:
-            step = self._steps(source, 1)[0]
             attempt = Attempt(self._settings, {"image": stamp(source.path)})
-            record = Record(step.record.name, source.key, attempt)
+            record = Record(self._names.of(source)[0], source.key, attempt)
             return [Step(source, record, [], {}, error=describe(error))]
-        steps = self._steps(source, header.frames, header.width * header.height)
-        kinds = {*self._kinds(header.frames), thumbnail_kind(self._request.command)}
-        for name in self._names.obsolete(source, [step.record.name for step in steps]):
+        return self._steps(source, header.frames, header.width * header.height)
+
+    def clear_former_names(self, source: Source, frames: int) -> None:
+        """Once all of a source's outputs exist, remove those under names that it has lost."""
+        command = self._request.command
+        kinds = {*self._kinds(frames), thumbnail_kind(command), hints_kind(command)}
+        for name in self._names.obsolete(source, self._names.of(source, frames)):
             if (old := self._folder.manifest.get(name)) and old.source == source.key:
-                self._folder.retire(old, kinds)
-        return steps
+                changed = [
+                    kind
+                    for kind, output in old.outputs.items()
+                    if annotates([kind]) and not still_shows(Path(source.path), output.made_by)
+                ]
+                self._folder.retire(old, {*kinds, *changed})
 
     def task(self, step: Step) -> Task:
         options = self._request.options
         files = {"image": step.source.path, **step.companions}
         arguments: dict[str, Any] = {role: Path(path).absolute() for role, path in files.items()}
+        settings = {n: value for n, value in step.record.latest.settings.items() if n in options}
         nodes = min(options["superpixels"] or step.pixels, step.pixels)
         return Task(
             step.record,
             step.source.path,
-            {**arguments, "frame": step.record.frame, **options},
+            {**arguments, **options, **settings, "frame": step.record.frame},
             step.kinds,
             self._folder.staging,
             step.pixels * _BYTES_PER_PIXEL + nodes * _BYTES_PER_NODE,
         )
 
     def _steps(self, source: Source, frames: int, pixels: int = 0) -> list[Step]:
-        image, kinds, steps = stamp(source.path), self._kinds(frames), []
+        from segmenter.image.sidecars import sidecars
+
+        manifest, steps = self._folder.manifest, []
+        inputs: dict[str, Any] = {"image": stamp(source.path)}
+        if beside := sidecars(source.path):
+            inputs["sidecars"] = {role: stamp(path) for role, path in beside.items()}
+        recorded = [n for n in self._names.recorded(source) if n in manifest.entries]
+        former = {manifest.entries[n].frame: n for n in recorded if manifest.entries[n].has_outputs}
         for frame, name in enumerate(self._names.of(source, frames)):
-            try:
-                companions, error = {c.role: c.match(source, name) for c in self._companions}, None
-            except SegmenterError as unmatched:
-                companions, error = {}, str(unmatched)
-            inputs = {"image": image, **{role: self._identity(p) for role, p in companions.items()}}
-            shown = source.key if frames == 1 else None
-            notes = annotation(name, shown, kinds, self._request.outputs.category)
-            attempt = Attempt(self._settings, inputs, notes)
-            record = Record(name, source.key, attempt, {}, frame if frames > 1 else None, frames)
-            before = self._folder.manifest.get(name)
-            stale = [kind for kind in kinds if not self._is_fresh(before, kind, record)]
-            done = before if before and not stale and not error else None
-            steps.append(Step(source, done or record, stale, companions, pixels, error))
+            if self._request.options["frame"] in (None, frame):
+                attempt, number = Attempt(self._settings, inputs), frame if frames > 1 else None
+                record = Record(name, source.key, attempt, {}, number, frames)
+                before = manifest.get(name)
+                # An image that has been renamed keeps its class and its hints.
+                known = (
+                    before if before and before.outputs else manifest.get(former.get(number, ""))
+                )
+                steps.append(self._step(Step(source, record, [], {}, pixels), before, known))
         return steps
+
+    def _step(self, step: Step, before: Record | None, known: Record | None) -> Step:
+        try:
+            step = self._with_companions(step, known)
+        except SegmenterError as unmatched:
+            return replace(step, error=str(unmatched))
+        record, kinds, command = step.record, self._kinds(step.record.frames), self._request.command
+        shown = record.source if record.frames == 1 else None
+        notes = self._annotator.notes(record.name, shown, kinds, known)
+        record = replace(record, latest=replace(record.latest, annotation=notes))
+        stale = [kind for kind in kinds if not self._is_fresh(before, kind, record)]
+        if before and not stale:
+            return replace(step, record=before)
+        if self._request.outputs.report and self._joins_report:
+            stale.append(thumbnail_kind(command))
+        if has_hints(record.latest) or (before and hints_kind(command) in before.outputs):
+            stale.append(hints_kind(command))
+        lost = "marks" in record.latest.inputs and "marks" not in step.companions
+        stale = list(dict.fromkeys(stale))
+        return replace(step, record=record, kinds=stale, error=_MARKS_LOST if lost else None)
+
+    def _with_companions(self, step: Step, known: Record | None) -> Step:
+        """With its mask and marks, and with its earlier hints where this run gives none."""
+        record, folder = step.record, self._folder
+        files = {each.role: each.match(step.source, record.name) for each in self._companions}
+        inputs = record.latest.inputs | {role: self._identity(path) for role, path in files.items()}
+        attempt, kept = Attempt(self._settings, inputs), None
+        if known and not has_hints(attempt) and not folder.overwrite:
+            kept = kept_hints(known, self._request.command, folder.path)
+        if kept:
+            attempt = Attempt(self._settings | kept.settings, inputs | kept.inputs)
+            files |= {"marks": str(kept.marks)} if kept.marks else {}
+        record = replace(record, latest=attempt)
+        return replace(step, record=record, companions=files, keeps_hints=bool(kept))
 
     def _kinds(self, frames: int) -> list[str]:
         kinds = with_image(self._request.kinds) if frames > 1 else self._request.kinds
@@ -119,26 +180,12 @@ class Plan:
         if before.source != record.source or not (output := before.outputs.get(kind)):
             return False
         made, wanted = output.made_by, record.latest
-        annotates = kind in KINDS and KINDS[kind].annotates
+        then, now = (Target(record.name, **attempt.annotation) for attempt in (made, wanted))
         return (
             (made.settings, made.inputs) == (wanted.settings, wanted.inputs)
-            and (not annotates or made.annotation == wanted.annotation)
+            and (kind not in KINDS or KINDS[kind].serves(then, now))
             and self._folder.is_whole(output)
         )
 
     def _identity(self, path: str) -> dict[str, Any]:
         return {"path": source_key(Path(path), self._folder.path), **(stamp(path) or {})}
-
-
-def annotation(name: str, key: str | None, kinds: Sequence[str], category: str) -> dict[str, Any]:
-    """The fields of `Target` that annotations read. `key` is None where no file shows the image."""
-    if key is None or "image" in kinds:
-        return {"category": category}
-    mirrored = posixpath.join(posixpath.dirname(name), posixpath.basename(key))
-    return {"category": category, "source_name": mirrored, "source_path": key}
-
-
-def with_image(kinds: list[str]) -> list[str]:
-    """A frame or an array has no file of its own, so its annotations need the `image` output."""
-    needed = "image" not in kinds and any(KINDS[kind].needs_image for kind in kinds)
-    return [*kinds, "image"] if needed else kinds

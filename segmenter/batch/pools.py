@@ -11,11 +11,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
-from pathlib import Path
 from typing import Any
 
+from segmenter.batch.memory import free_memory
 from segmenter.errors import SegmenterError
 
+SCHEDULER_LOST = (
+    "the Dask scheduler has stopped, or has cancelled the work; repeat the run to finish"
+)
+
+_DASK_LOGGERS = ("distributed.client", "distributed.batched", "distributed.core")
 _WORKER_ENVIRONMENT = {
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")},
     "VECLIB_MAXIMUM_THREADS": "1",
@@ -24,7 +29,6 @@ _WORKER_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
 }
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 log = logging.getLogger("segmenter")
 
@@ -38,6 +42,8 @@ class Pool:
     """The bytes that the tasks in flight may need between them."""
     deaths: tuple[type[Exception], ...] = ()
     """What a future raises when a worker has died under it."""
+    restarts_tasks = False
+    """Whether it hands the task of a worker that died to another by itself."""
 
     def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -124,6 +130,8 @@ class Processes(Pool):
 class Cluster(Pool):
     """Dask places the tasks, and moves them when a worker dies."""
 
+    restarts_tasks = True
+
     def __init__(self, address: str, width: int | None) -> None:
         try:
             from distributed import Client, KilledWorker
@@ -135,30 +143,50 @@ class Cluster(Pool):
             self._client = Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
             raise SegmenterError(f"no Dask scheduler answers at {address}: {error}") from error
+        for name in _DASK_LOGGERS:
+            logging.getLogger(name).addFilter(self._is_news)
         self.deaths = (KilledWorker,)
         self._executor = self._client.get_executor(pure=False)
         self._fixed_width, self._counted = width, -float("inf")
         self.attend()
 
     def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
-        return self._executor.submit(function, argument)
+        with self._connected():
+            return self._executor.submit(function, argument)
 
     def attend(self) -> None:
         if time.monotonic() - self._counted > 5:  # workers come and go
             self._counted = time.monotonic()
-            if self._client.status != "running":
-                raise SegmenterError("the connection to the Dask scheduler was lost")
-            if not (threads := sum(self._client.nthreads().values())):
+            with self._connected():
+                threads = sum(self._client.nthreads().values())
+            if not threads:
                 log.info("waiting for Dask workers")
             self.width = self._fixed_width or max(threads, 1)
 
     def close(self) -> None:
-        self._client.close()
+        with suppress(Exception):  # a client that has lost its scheduler has nothing to close
+            self._client.close()
+        for name in _DASK_LOGGERS:
+            logging.getLogger(name).removeFilter(self._is_news)
+
+    def _is_news(self, record: logging.LogRecord) -> bool:
+        """Dask logs tracebacks for a lost connection, of which we tell in one line."""
+        return not record.exc_info and "reconnect" not in str(record.msg)
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        """Dask has a different error for each moment at which a scheduler can go."""
+        if self._client.status != "running":
+            raise SegmenterError(SCHEDULER_LOST)
+        try:
+            yield
+        except Exception as error:
+            raise SegmenterError(SCHEDULER_LOST) from error
 
 
 def local_pool(width: int, deep_device: str | None) -> Pool:
     """Up to `width` workers: as many as there is memory for."""
-    memory = 0.8 * _free_memory()
+    memory = 0.8 * free_memory()
     if multiprocessing.current_process().daemon or _on_gpu(deep_device):
         return Threads(width, memory)  # a daemon, such as a pool's worker, may not start processes
     idle_worker = 900e6 if deep_device else 250e6
@@ -179,16 +207,6 @@ def _on_gpu(deep_device: str | None) -> bool:
     from segmenter.weights import backbone
 
     return backbone.on_gpu(deep_device)
-
-
-def _free_memory() -> int:
-    import psutil
-
-    limits = [psutil.virtual_memory().available]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # no such file, or "max"
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
 
 
 @contextmanager

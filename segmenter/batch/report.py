@@ -5,17 +5,20 @@ import json
 import os
 import posixpath
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from segmenter.batch.manifest import Record
-from segmenter.batch.request import Request
 
 if TYPE_CHECKING:
     from segmenter.result import Segmentation
 
 REPORT = "report.html"
+
+Card = tuple[dict[str, Any], dict[str, Any]]
+"""What the page shows of an image, and the settings behind that."""
 
 _SIDE = 200
 _FULL_SIZE_KINDS = ("overlay", "cutout", "mean", "mask")
@@ -53,31 +56,42 @@ def thumbnail_files(result: "Segmentation", kind: str, name: str) -> list[tuple[
 
 
 def report_page(
-    records: Iterable[Record], request: Request, unreadable: Iterable[tuple[str, str]]
+    records: Iterable[Record], command: str, unreadable: Iterable[tuple[str, str]]
 ) -> Iterator[bytes]:
+    """An image that several commands have results of is shown by this command's."""
     head, tail = Path(__file__).with_name(REPORT).read_bytes().split(b"@DATA@")
-    yield head
-    yield b'{"settings":' + _inert_json(request.settings) + b',"images":['
-    rows = (_row(record, request) for record in records)
-    folders = ({"name": path, "error": error} for path, error in unreadable)
-    for number, row in enumerate(row for group in (folders, rows) for row in group):
+    yield head + b'{"images":['
+    shared: dict[str, Any] | None = None
+    folders: list[Card] = [({"name": path, "error": error}, {}) for path, error in unreadable]
+    cards = chain(folders, (_card(record, command) for record in records))
+    for number, (row, settings) in enumerate(cards):
+        if settings:
+            shared = settings if shared is None else shared
+            shared = {name: value for name, value in shared.items() if settings.get(name) == value}
         yield (b",\n" if number else b"\n") + _inert_json(row)
-    yield b"]}" + tail
+    yield b'],"settings":' + _inert_json(shared or {}) + b"}" + tail
 
 
-def _row(record: Record, request: Request) -> dict[str, Any]:
-    name = posixpath.join(posixpath.dirname(record.name), posixpath.basename(record.source or ""))
+def _card(record: Record, command: str) -> Card:
+    file = posixpath.basename(record.source or record.name)
+    name = posixpath.join(posixpath.dirname(record.name), file)
     if record.frame is not None:
         name += f", frame {record.frame}"
     if record.latest.error:
-        return {"name": name, "error": record.latest.error}
-    row: dict[str, Any] = {"name": name}
-    if thumbnail := record.outputs.get(thumbnail_kind(request.command)):
-        made = thumbnail.made_by
-        row |= {"k": made.k, "seconds": made.seconds, "thumbnail": _url(thumbnail.files)}
-    if shown := [kind for kind in _FULL_SIZE_KINDS if kind in request.kinds]:
-        row["link"] = _url(record.outputs[shown[0]].files)
-    return row
+        return {"name": name, "error": record.latest.error}, {}
+    attempts = [output.made_by for output in record.outputs.values()]
+    current = [a for a in attempts if a.inputs.get("image") == attempts[-1].inputs.get("image")]
+    made = ([a for a in current if a.settings.get("command") == command] or current)[-1]
+    urls = {
+        kind: _url(output.files)
+        for kind, output in record.outputs.items()
+        if output.files
+        and (output.made_by.settings, output.made_by.inputs) == (made.settings, made.inputs)
+    }
+    row = {"name": name, "k": made.k, "seconds": made.seconds}
+    row["thumbnail"] = urls.get(thumbnail_kind(made.settings.get("command", "")))
+    row["link"] = next((urls[kind] for kind in _FULL_SIZE_KINDS if kind in urls), None)
+    return row, made.settings
 
 
 def _url(files: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from operator import index
+from pathlib import Path
 from typing import Any, Self
 
 from segmenter.errors import OptionError
@@ -13,27 +14,26 @@ from segmenter.options import (
     CutOptions,
     GraphOptions,
     Options,
+    PathName,
     PieceOptions,
     ReadOptions,
     option,
     split_options,
 )
 
-PathName = str | os.PathLike[str]
-
 DEFAULT_OUTPUT = "segmented"
 DEFAULT_KINDS = {"segment": ("labels", "overlay"), "cutout": ("mask", "cutout")}
 
 # These decide whether and where an image is processed, not how it comes out.
-_NOT_SETTINGS = ("max_pixels", "device")
+_NOT_SETTINGS = ("max_pixels", "device", "frame")
 
 
 @dataclass(frozen=True)
 class InputOptions(Options):
-    mask: str | None = option(
+    mask: PathName | None = option(
         None, "Leave out pixels that are 0 here: a file, or a folder of masks matched by name."
     )
-    marks: str | None = option(
+    marks: PathName | None = option(
         None, "Strokes that the result obeys: a file, or a folder of them matched by name."
     )
     include: Sequence[str] = option((), "Take only matching files, such as '*.jpg'. Repeatable.")
@@ -43,9 +43,11 @@ class InputOptions(Options):
 @dataclass(frozen=True)
 class OutputOptions(Options):
     save: Sequence[str] | None = option(None, "Kinds of output, with commas between.")
-    category: str = option("object", "The class name in annotations.")
+    category: str | None = option(
+        None, "The class name in annotations. Default: the image's earlier one, or 'object'."
+    )
     overwrite: bool = option(
-        False, "Redo every image, and replace edited and foreign files. Inputs are never replaced."
+        False, "Redo every image without its earlier hints, and replace edited and foreign files."
     )
     report: bool = option(True, "Write report.html and its thumbnails, for several images.")
 
@@ -91,9 +93,6 @@ class Request:
     def of(cls, command: str, options: Mapping[str, Any]) -> Self:
         groups = split_options(options, *RUN_GROUPS, *PIPELINE_GROUPS[command])
         inputs, outputs, workers, *pipeline = groups
-        for role in ("mask", "marks"):
-            if not isinstance(getattr(inputs, role), str | os.PathLike | None):
-                raise OptionError(f"{role} must be the path of a file or a folder")
         plain = {name: _plain(value) for group in pipeline for name, value in asdict(group).items()}
         kinds = parse_kinds(DEFAULT_KINDS[command] if outputs.save is None else outputs.save)
         return cls(command, plain, kinds, inputs, outputs, workers)
@@ -103,18 +102,27 @@ class Request:
         """Everything, files apart, whose change makes a result stale."""
         idle = _NOT_SETTINGS if self.options["weights"] == "deep" else (*_NOT_SETTINGS, "backbone")
         deciding = {name: value for name, value in self.options.items() if name not in idle}
+        if deciding["channel_axis"] is None:  # as in the records of release 0.1.0
+            del deciding["channel_axis"]
         return {"command": self.command, **deciding}
 
 
 def listed(values: Any) -> list[Any]:
     """Let one string or path stand for a list of one."""
-    return [values] if isinstance(values, str | os.PathLike) else list(values)
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
+def as_path(value: Any, role: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise OptionError(f"{role} must be a path, not {type(value).__name__}")
+    return Path(value)
 
 
 def parse_kinds(kinds: Sequence[str]) -> list[str]:
     """Take "labels,coco", ["labels", "coco"], or a mixture."""
-    texts = listed(kinds) if isinstance(kinds, Iterable) else [kinds]
-    names = [name.strip() for text in texts for name in str(text).split(",")]
+    names = [name.strip() for text in listed(kinds) for name in str(text).split(",")]
     for name in names or [""]:
         if name not in KINDS:
             raise OptionError(f"unknown output kind {name!r}; the kinds are {', '.join(KINDS)}")

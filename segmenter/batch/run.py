@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -10,17 +9,19 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
-from segmenter.batch.combined import visible_files, write_combined
+from segmenter.batch.companions import Companions
 from segmenter.batch.dispatch import dispatch, finish
 from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
 from segmenter.batch.manifest import Record
-from segmenter.batch.plan import Plan
+from segmenter.batch.plan import Plan, Step
 from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
-from segmenter.batch.report import REPORT, report_page
-from segmenter.batch.request import PathName, Request
-from segmenter.batch.sources import Companions, Source, find_sources
-from segmenter.batch.task import Outcome, Task, check_worker, concluded
+from segmenter.batch.report import REPORT
+from segmenter.batch.request import Request, as_path
+from segmenter.batch.sources import Source, find_sources
+from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
+from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
 from segmenter.errors import SegmenterError
+from segmenter.options import PathName
 
 Status = Literal["done", "unchanged", "failed"]
 
@@ -49,15 +50,21 @@ class Run:
     """Making one finds the images. `execute` does the work, once."""
 
     def __init__(self, request: Request, inputs: Sequence[PathName], output: PathName) -> None:
-        self.request, self.output = request, Path(output)
+        self.request, self.output = request, as_path(output, "output")
         given = {"mask": request.inputs.mask, "marks": request.inputs.marks}
-        self._companions = [Companions(role, p) for role, p in given.items() if p is not None]
-        self.found = find_sources(inputs, self.output, request.inputs)
+        self._companions = [
+            Companions(role, path, self.output) for role, path in given.items() if path is not None
+        ]
+        paths = [as_path(path, "an input") for path in inputs]
+        self.found = find_sources(paths, self.output, request.inputs)
+        for companions in self._companions:
+            self.found.skip(companions.among(self.found.sources))
         self.total = len(self.found)
         """The number of items, which grows as stacks are opened."""
         self.report: Path | None = None
-        self._failed: list[str] = []
-        self._succeeded: set[str] = set()
+        self._hinted = 0
+        self._unfinished: dict[str | None, tuple[Source, int]] = {}
+        """The sources at work, with how many of their frames have yet to succeed."""
         if not self.total:
             places = ", ".join(map(str, inputs)) or "an empty list of inputs"
             raise SegmenterError(f"no images in {places} ({self.found.skipped} files skipped)")
@@ -68,37 +75,34 @@ class Run:
             folder.inputs += [path for each in self._companions for path in each.paths()]
             for path, error in self.found.unreadable:
                 on_item(Item(Path(path), "failed", error=error))
-            plan = Plan(self.request, self.found, self._companions, folder)
-            pending: deque[Source] = deque()
-            for source in self.found.sources:
-                if steps := plan.finished(source):
-                    self.total += len(steps) - 1
-                    for step in steps:
-                        on_item(self._item(source.path, step.record, "unchanged"))
-                else:
-                    pending.append(source)
-            self._work(self._tasks(pending, plan, folder, on_item), folder, on_item)
+            self._plan = Plan(self.request, self.found, self._companions, folder)
+            self._work(self._tasks(folder, on_item), folder, on_item)
             self._summarise(folder)
 
-    def _tasks(
-        self,
-        pending: deque[Source],
-        plan: Plan,
-        folder: OutputFolder,
-        on_item: Callable[[Item], object],
-    ) -> Iterator[Task]:
+    def _tasks(self, folder: OutputFolder, on_item: Callable[[Item], object]) -> Iterator[Task]:
         """Open headers as the workers need tasks, and deal with what needs no worker."""
-        while pending:
-            steps = plan.steps(source := pending.popleft())
+        for source, steps in self._steps():
             self.total += len(steps) - 1
+            self._unfinished[source.key] = source, len(steps)
             for step in steps:
+                self._hinted += step.keeps_hints
                 if step.error:
                     failure = Outcome({}, error=step.error)
                     on_item(self._commit(source.path, step.record, failure, folder))
                 elif step.kinds:
-                    yield plan.task(step)
+                    yield self._plan.task(step)
                 else:
-                    on_item(self._item(source.path, step.record, "unchanged"))
+                    on_item(self._succeeded(source.path, step.record, "unchanged"))
+
+    def _steps(self) -> Iterator[tuple[Source, list[Step]]]:
+        """First the sources that are finished, which cost next to nothing."""
+        pending = []
+        for source in self.found.sources:
+            if steps := self._plan.finished(source):
+                yield source, steps
+            else:
+                pending.append(source)
+        yield from ((source, self._plan.steps(source)) for source in pending)
 
     def _work(
         self, tasks: Iterator[Task], folder: OutputFolder, on_item: Callable[[Item], object]
@@ -124,19 +128,21 @@ class Run:
         error = outcome.error
         if error is None:
             try:
-                record = folder.commit(concluded(record, outcome), outcome.staged)
-                return self._item(path, record, "done")
+                return self._succeeded(path, settle(folder, record, outcome), "done")
             except ConflictError as conflict:
                 error = str(conflict)
         error = _naming(path, record.frame, error)
         # One bad file by itself leaves nothing behind.
         if self.total > 1 or record.name in folder.manifest.entries:
             folder.commit(concluded(record, Outcome({}, error=error)), {})
-            self._failed.append(record.name)
         return Item(Path(path), "failed", record.name, record.frame, error=error)
 
-    def _item(self, path: str, record: Record, status: Status) -> Item:
-        self._succeeded.add(record.name)
+    def _succeeded(self, path: str, record: Record, status: Status) -> Item:
+        source, left = self._unfinished.pop(record.source)
+        if left > 1:
+            self._unfinished[record.source] = source, left - 1
+        else:
+            self._plan.clear_former_names(source, record.frames)
         outputs = {kind: self._paths(record, kind) for kind in self.request.kinds}
         made = record.outputs[self.request.kinds[0]].made_by
         return Item(
@@ -148,15 +154,14 @@ class Run:
 
     def _summarise(self, folder: OutputFolder) -> None:
         request = self.request
-        if request.outputs.report and self.total > 1:
-            records = (folder.manifest[n] for n in sorted([*self._failed, *self._succeeded]))
-            try:
-                folder.write_summary(REPORT, report_page(records, request, self.found.unreadable))
+        if self._hinted:
+            images = "1 image keeps" if self._hinted == 1 else f"{self._hinted} images keep"
+            log.info("%s the box or marks given earlier; --overwrite drops them", images)
+        if request.outputs.report and (self.total > 1 or has_report(folder)):
+            named = {source.key for source in self.found.sources}
+            if write_report(folder, request.command, named, self.found.unreadable):
                 self.report = self.output / REPORT
-            except ConflictError as conflict:
-                log.warning("no new report: %s", conflict)
-        sources = {source.key for source in self.found.sources}
-        write_combined(folder, request.kinds, request.outputs.category, sources, self._succeeded)
+        write_combined(folder, request.kinds)
 
 
 def _naming(path: str, frame: int | None, error: str) -> str:

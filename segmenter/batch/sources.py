@@ -1,17 +1,19 @@
-"""Finding a run's images, and the masks and marks that go with them."""
+"""Finding a run's images, and telling whether one has changed."""
 
+import hashlib
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from segmenter.batch.manifest import MANIFEST, ForeignManifestError, read_records
-from segmenter.batch.request import InputOptions, PathName, listed
-from segmenter.errors import SegmenterError
+from segmenter.batch.manifest import MANIFEST, Attempt, ForeignManifestError, read_records
+from segmenter.batch.request import InputOptions, listed
+from segmenter.options import PathName
 
 
 class Source(NamedTuple):
@@ -33,6 +35,10 @@ class Found:
 
     def __len__(self) -> int:
         return len(self.sources) + len(self.unreadable)
+
+    def skip(self, keys: set[str]) -> None:
+        self.sources = [source for source in self.sources if source.key not in keys]
+        self.skipped += len(keys)
 
 
 def find_sources(inputs: Sequence[PathName], output: Path, options: InputOptions) -> Found:
@@ -63,43 +69,33 @@ def stamp(path: PathName) -> dict[str, int] | None:
     return {"size": status.st_size, "mtime_ns": status.st_mtime_ns}
 
 
-class Companions:
-    """Masks or marks: one file for every image, or a folder of files matched by name."""
+def digest(path: PathName) -> str:
+    """The file's SHA-256, found once for all the frames of a stack."""
+    return _digest(os.path.abspath(path), str(stamp(path)))  # noqa: PTH100
 
-    def __init__(self, role: str, path: PathName) -> None:
-        self.role, self.path = role, Path(path)
-        self._by_stem: dict[str, list[Source]] | None = None
-        if not self.path.exists():
-            raise SegmenterError(f"{path}: no such file or folder, given as {role}")
-        if self.path.is_dir():
-            walk = _Walk(self.path, aside=[])
-            walk.add(self.path, "")
-            self._by_stem = {}
-            for file in walk.sources.values():
-                self._by_stem.setdefault(posixpath.splitext(file.relative)[0], []).append(file)
 
-    def paths(self) -> list[str]:
-        if self._by_stem is None:
-            return [str(self.path)]
-        return [file.path for files in self._by_stem.values() for file in files]
+def still_shows(file: Path, attempt: Attempt) -> bool:
+    """Whether the file is the image of this attempt, though it may have been copied since."""
+    then, now = attempt.inputs.get("image") or {}, stamp(file)
+    if not now or then.get("size") != now["size"]:
+        return False
+    try:
+        return then == now or not attempt.sha256 or attempt.sha256 == digest(file)
+    except OSError:
+        return True
 
-    def match(self, source: Source, name: str) -> str:
-        """The file for an image, or for the frame of it whose outputs have this name."""
-        if self._by_stem is None:
-            return str(self.path)
-        stem = posixpath.splitext(source.relative)[0]
-        for wanted in (source.relative, name, stem):
-            files = [
-                file
-                for file in self._by_stem.get(wanted, ())
-                if Path(file.path).absolute() != Path(source.path).absolute()
-            ]
-            files = [file for file in files if file.relative == source.relative] or files
-            if len(files) > 1:
-                raise SegmenterError(f"{files[0].path} and {files[1].path} both match its name")
-            if files:
-                return files[0].path
-        raise SegmenterError(f"no {self.role} named {stem}.* in {self.path}")
+
+def files_in(folder: Path, output: Path) -> Iterable[Source]:
+    """The images in a folder, other than outputs."""
+    walk = _Walk(output, aside=[output])
+    walk.add_root(folder, "")
+    return walk.sources.values()
+
+
+@lru_cache(4)
+def _digest(path: str, stamp: str) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class _Walk:
@@ -118,9 +114,9 @@ class _Walk:
         self.passed = {os.path.realpath(path) for path in aside}
 
     def add_root(self, folder: Path, prefix: str) -> None:
-        self.add(folder, prefix, start=len(prefix), skip_outputs=True)
+        self._add(folder, prefix, start=len(prefix))
 
-    def add(self, folder: Path, prefix: str, start: int = 0, skip_outputs: bool = False) -> None:
+    def _add(self, folder: Path, prefix: str, start: int) -> None:
         from segmenter.image.extensions import IMAGE_EXTENSIONS
 
         real, way = os.path.realpath(folder), _way(folder, self.output)
@@ -129,7 +125,7 @@ class _Walk:
             with os.scandir(folder) as listing:
                 # Links come last, so that a folder is mirrored under its own name.
                 entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-            if skip_outputs and any(entry.name == MANIFEST for entry in entries):
+            if any(entry.name == MANIFEST for entry in entries):
                 self.passed.update(_outputs_in(Path(real)))
         except OSError as error:
             self.unreadable.append((str(folder), f"{folder}: {error.strerror}"))
@@ -145,7 +141,7 @@ class _Walk:
             ):
                 self.skipped += 1
             elif is_folder:
-                self.add(Path(entry), relative + "/", start, skip_outputs)
+                self._add(Path(entry), relative + "/", start)
             elif posixpath.splitext(entry.name)[1].lower() in IMAGE_EXTENSIONS and (
                 not self.include or _matches(relative[start:], self.include)
             ):

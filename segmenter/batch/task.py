@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segmenter.batch.folder import StagedKinds, stage
-from segmenter.batch.manifest import Record
+from segmenter.batch.folder import OutputFolder, StagedKinds, stage
+from segmenter.batch.hints import hints_files, hints_kind
+from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.report import thumbnail_files
+from segmenter.batch.sources import digest, still_shows
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 
@@ -36,6 +38,7 @@ class Outcome:
     k: int | None = None
     seconds: float | None = None
     error: str | None = None
+    sha256: str | None = None
 
 
 def perform(task: Task) -> Outcome:
@@ -46,27 +49,36 @@ def perform(task: Task) -> Outcome:
     function = getattr(pipeline, task.record.latest.settings["command"])
     try:
         result = function(**task.arguments)
+        sha256 = digest(task.arguments["image"]) if annotates(task.kinds) else None
     except OptionError:
         raise
     except Exception as error:
         return Outcome({}, error=describe(error))
     try:
-        staged = stage_result(result, task.record, task.kinds, task.staging)
+        staged = stage_result(
+            result, task.record, task.kinds, task.staging, task.arguments.get("marks")
+        )
     except OSError:
         raise
     except Exception as error:
         return Outcome({}, error=describe(error))
-    return Outcome(staged, int(result.k), round(time.perf_counter() - start, 3))
+    return Outcome(staged, int(result.k), round(time.perf_counter() - start, 3), sha256=sha256)
 
 
 def stage_result(
-    result: "Segmentation", record: Record, kinds: Iterable[str], staging: Path
+    result: "Segmentation",
+    record: Record,
+    kinds: Iterable[str],
+    staging: Path,
+    marks: Path | None = None,
 ) -> StagedKinds:
     target = Target(record.name, **record.latest.annotation)
     staged: StagedKinds = {}
     for kind in kinds:
         if kind in KINDS:
             files = KINDS[kind].files(result, target)
+        elif kind == hints_kind(record.latest.settings["command"]):
+            files = hints_files(kind, record.name, marks)
         else:
             files = thumbnail_files(result, kind, record.name)
         staged[kind] = {path: stage(staging, [data]) for path, data in files}
@@ -74,8 +86,28 @@ def stage_result(
 
 
 def concluded(record: Record, outcome: Outcome) -> Record:
-    latest = replace(record.latest, k=outcome.k, seconds=outcome.seconds, error=outcome.error)
-    return replace(record, latest=latest)
+    fields = {name: value for name, value in vars(outcome).items() if name != "staged"}
+    return replace(record, latest=replace(record.latest, **fields))
+
+
+def annotates(kinds: Iterable[str]) -> bool:
+    return any(kind in KINDS and KINDS[kind].is_annotation for kind in kinds)
+
+
+def settle(folder: OutputFolder, record: Record, outcome: Outcome) -> Record:
+    """Commit a result. If its image has changed, the annotations of the former one go."""
+    record = folder.commit(concluded(record, outcome), outcome.staged)
+
+    def is_current(attempt: Attempt) -> bool:
+        if attempt.inputs.get("image") == record.latest.inputs["image"]:
+            return True
+        return record.source is not None and still_shows(folder.path / record.source, attempt)
+
+    outputs = record.outputs.items()
+    folder.retire(
+        record, [k for k, out in outputs if annotates([k]) and not is_current(out.made_by)]
+    )
+    return record
 
 
 def describe(error: Exception) -> str:

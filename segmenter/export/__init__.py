@@ -4,6 +4,8 @@ from segmenter.export.kind import Kind, Target
 
 __all__ = ["KINDS", "Kind", "Target"]
 
+_NAMING = "category", "source_name", "source_path"
+
 KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in (
@@ -15,13 +17,19 @@ KINDS: dict[str, Kind] = {
         Kind("masks"),
         Kind("mean"),
         Kind("boundaries"),
-        Kind("image"),
+        Kind("image", ("is_annotated",)),
         Kind("tiff"),
         Kind("regions"),
-        Kind("coco", annotates=True, needs_image=True, combined_name="coco.json"),
-        Kind("yolo", needs_image=True, combined_name="yolo/data.yaml"),
-        Kind("labelme", annotates=True, needs_image=True),
-        Kind("geojson", annotates=True),
+        Kind("coco", _NAMING, is_annotation=True, needs_image=True, combined_name="coco.json"),
+        Kind(
+            "yolo",
+            ("class_number",),
+            is_annotation=True,
+            needs_image=True,
+            combined_name="yolo/data.yaml",
+        ),
+        Kind("labelme", _NAMING, is_annotation=True, needs_image=True),
+        Kind("geojson", ("category",), is_annotation=True),
         Kind("explain"),
     )
 }

@@ -1,13 +1,13 @@
 """One COCO file for a whole run, joined from a part per image. Masks are RLE, so holes survive."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
 
 from segmenter.export.formats.json import encode_json
-from segmenter.export.kind import Files, Target
+from segmenter.export.kind import Files, Parts, Target
 from segmenter.regions import boxes
 from segmenter.result import Segmentation
 from segmenter.runs import Runs
@@ -23,7 +23,6 @@ def files(result: Segmentation, target: Target) -> Files:
         counts = _counts(runs.starts[own], runs.lengths[own], height * width)
         annotations.append(
             {
-                "category_id": 1,
                 "iscrowd": 0,
                 "label": label,
                 "area": sum(counts[1::2]),
@@ -36,15 +35,18 @@ def files(result: Segmentation, target: Target) -> Files:
     yield f".coco/{target.stem}.part", encode_json({"image": image, "annotations": annotations})
 
 
-def combine(parts: Iterable[bytes], category: str) -> Iterator[bytes]:
+def combine(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
     """Number the images and annotations of all parts, holding one part's masks at a time."""
-    categories = [{"id": 1, "name": category, "supercategory": category}]
+    numbers = {name: number for number, name in enumerate(classes, 1)}
+    categories = [{"id": n, "name": name, "supercategory": name} for name, n in numbers.items()]
     yield b'{"info":{},"licenses":[],"categories":%b,"annotations":[' % encode_json(categories)
     images, ids = [], count(1)
-    for image_id, part in enumerate(map(json.loads, parts), 1):
+    for image_id, (category, data) in enumerate(parts, 1):
+        part = json.loads(data)
         images.append({"id": image_id} | part["image"])
+        own = {"category_id": numbers[category]}  # it leads, and overrides any in the part
         for annotation, number in zip(part["annotations"], ids, strict=False):
-            numbered = encode_json({"id": number, "image_id": image_id} | annotation)
+            numbered = encode_json({"id": number, "image_id": image_id} | own | annotation | own)
             yield numbered if number == 1 else b"," + numbered
     yield b'],"images":%b}' % encode_json(images)
 

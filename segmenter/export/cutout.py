@@ -12,7 +12,6 @@ def files(result: Segmentation, target: Target) -> Files:
     source = source_pixels(picture)
     photo = source if source.shape[2] == 3 else picture.display
     data = compress_rows(matted_bands(photo, picture, result.labels))
-    yield (
-        f"cutout/{target.stem}.png",
-        frame_png(data, (*picture.shape, 4), 8 * photo.itemsize, profile=picture.icc_profile),
-    )
+    shape, bits = (*picture.shape, 4), 8 * photo.itemsize
+    png = frame_png(data, shape, bits, profile=picture.icc_profile, pixel_size=picture.pixel_size)
+    yield f"cutout/{target.stem}.png", png

@@ -1,30 +1,43 @@
-"""Each segment as a valid polygon with holes, in pixel coordinates, as QuPath reads them."""
+"""Each segment as a valid polygon with holes: in degrees if it lies on a map, else in pixels."""
 
+import logging
 from itertools import groupby
+from typing import Any
 
 from segmenter.export.formats.json import encode_json
 from segmenter.export.formats.polygons import polygons_with_holes
 from segmenter.export.kind import Files, Target
 from segmenter.result import Segmentation
 
+log = logging.getLogger("segmenter")
+
 
 def files(result: Segmentation, target: Target) -> Files:
-    features = []
-    for label, pieces in groupby(polygons_with_holes(result.labels), key=lambda piece: piece[0]):
-        polygons = [[[*ring.tolist(), ring[0].tolist()] for ring in rings] for _, rings in pieces]
-        geometry = (
-            {"type": "Polygon", "coordinates": polygons[0]}
-            if len(polygons) == 1
-            else {"type": "MultiPolygon", "coordinates": polygons}
-        )
-        properties = {
-            "objectType": "annotation",
-            "name": str(label),
-            "label": label,
-            "classification": {"name": target.category},
-        }
-        features.append(
-            encode_json({"type": "Feature", "geometry": geometry, "properties": properties})
-        )
+    segments: dict[int, list[Any]] = {
+        label: [[[*ring.tolist(), ring[0].tolist()] for ring in rings] for _, rings in pieces]
+        for label, pieces in groupby(polygons_with_holes(result.labels), lambda piece: piece[0])
+    }
+    if (placement := result.picture.placement) and placement.is_on_earth:
+        from segmenter.export.formats.degrees import in_degrees
+
+        segments = dict(zip(segments, in_degrees(list(segments.values()), placement), strict=True))
+    elif placement:
+        log.warning("%s names no place on earth, so its GeoJSON is in pixels", result.picture.name)
+    features = (_feature(label, polygons, target) for label, polygons in segments.items())
     data = b'{"type":"FeatureCollection","features":[%b]}' % b",".join(features)
     yield f"geojson/{target.stem}.geojson", data
+
+
+def _feature(label: int, polygons: list[Any], target: Target) -> bytes:
+    geometry = (
+        {"type": "Polygon", "coordinates": polygons[0]}
+        if len(polygons) == 1
+        else {"type": "MultiPolygon", "coordinates": polygons}
+    )
+    properties = {
+        "objectType": "annotation",
+        "name": str(label),
+        "label": label,
+        "classification": {"name": target.category},
+    }
+    return encode_json({"type": "Feature", "geometry": geometry, "properties": properties})

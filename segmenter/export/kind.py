@@ -1,7 +1,7 @@
 """What an output kind is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -11,19 +11,22 @@ if TYPE_CHECKING:
 
 Files = Iterable[tuple[str, bytes]]
 """Paths relative to the output folder, with their contents. Take them one at a time."""
+Parts = Iterable[tuple[str, bytes]]
+"""Each image's class, with the contents of its file."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """How the outputs of one image are named. Paths use forward slashes.
-
-    Only kinds with `annotates` set read anything but `stem`.
-    """
+    """How the outputs of one image are named. Paths use forward slashes."""
 
     stem: str
     """The outputs' path within each kind's folder, less the extension: "trip/a"."""
     category: str = "object"
-    """The name of the one class."""
+    """The name of this image's class."""
+    classes: Sequence[str] = ()
+    """The output folder's classes, in the order of their numbers."""
+    is_annotated: bool | None = None
+    """Whether annotations refer to the `image` output. None in the records of release 0.1.0."""
     source_name: str | None = None
     """The source's path within the input folder: "trip/a.jpg".
 
@@ -33,14 +36,21 @@ class Target:
     source_path: str | None = None
     """The same file, absolute or relative to the output folder: "../photos/trip/a.jpg"."""
 
+    @property
+    def class_number(self) -> int:
+        """From 0."""
+        return self.classes.index(self.category) if self.classes else 0
+
 
 @dataclass(frozen=True)
 class Kind:
     """An output kind, written by the module of the same name."""
 
     name: str
-    annotates: bool = False
-    """Whether the output names the category and the image, and so changes when they do."""
+    reads: tuple[str, ...] = ()
+    """What the output takes from its `Target` besides `stem`, and so changes with."""
+    is_annotation: bool = False
+    """Whether it says what an image shows, and so must go when that image is replaced."""
     needs_image: bool = False
     """Whether its readers load the image too, so that a frame or an array needs that output."""
     combined_name: str | None = None
@@ -50,9 +60,15 @@ class Kind:
         """Encode one result, with no disk access. There may be any number of files."""
         return self._module().files(result, target)
 
+    def serves(self, made_for: Target, wanted: Target) -> bool:
+        """Whether an output that was made for one target is right for another."""
+        if made_for.is_annotated is None:
+            wanted = replace(wanted, is_annotated=None)
+        return all(getattr(made_for, name) == getattr(wanted, name) for name in self.reads)
+
     @property
-    def combine(self) -> Callable[[Iterable[bytes], str], Iterable[bytes]] | None:
-        """Streams `combined_name` from the contents of every image's `files`, and the category."""
+    def combine(self) -> Callable[[Parts, Sequence[str]], Iterable[bytes]] | None:
+        """Streams `combined_name` from every image's part, and the folder's classes."""
         return self._module().combine if self.combined_name else None
 
     def _module(self) -> ModuleType:

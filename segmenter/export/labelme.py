@@ -3,8 +3,6 @@
 import base64
 from pathlib import PurePath
 
-import numpy as np
-
 from segmenter.export.formats.json import encode_json
 from segmenter.export.formats.png import encode_png
 from segmenter.export.formats.polygons import polygons_with_slits
@@ -22,7 +20,7 @@ def files(result: Segmentation, target: Target) -> Files:
     linked = (
         target.source_path is not None
         and path.lower().endswith(_SHOWN_AS_IS)
-        and picture.pixels.dtype == np.uint8
+        and picture.is_plain_file
     )
     embedded = None if linked else encode_png(picture.display, profile=picture.icc_profile)
     shapes = [

@@ -16,12 +16,18 @@ def files(result: Segmentation, target: Target) -> Files:
         [re.sub(r"[\W_]+", "_", f"area_{picture.pixel_size[2]}2")] if picture.pixel_size else []
     )
     means = [f"mean_{channel}" for channel in range(picture.pixels.shape[2])]
+    places = ["map_x", "map_y"] if picture.placement else []
+    places += (
+        ["longitude", "latitude"] if picture.placement and picture.placement.is_on_earth else []
+    )
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(
-        ["label", "area", *physical, "x0", "y0", "x1", "y1", "centroid_x", "centroid_y", *means]
-    )
+    shape = ["x0", "y0", "x1", "y1", "centroid_x", "centroid_y"]
+    table.writerow(["label", "area", *physical, *shape, *means, *places])
     for region in measure(picture, result.labels):
         areas = [region.area, region.physical_area] if physical else [region.area]
-        table.writerow([region.label, *areas, *region.box, *region.centroid, *region.mean])
-    yield f"regions/{target.stem}.csv", text.getvalue().encode()
+        place = [*(region.map_centroid or ()), *(region.lon_lat or ())]
+        table.writerow([region.label, *areas, *region.box, *region.centroid, *region.mean, *place])
+    # Excel needs a byte-order mark to read "µ", and Python's csv module is better off without.
+    encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
+    yield f"regions/{target.stem}.csv", text.getvalue().encode(encoding)

@@ -8,10 +8,14 @@ from segmenter.export.labels import narrowed
 from segmenter.image import Picture
 from segmenter.result import Segmentation
 
+_GDAL_NODATA = 42113
+
 
 def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
-    data = encode_tiff(narrowed(result.labels), extratags=picture.tiff_tags, **_scale(picture))
+    no_data = [] if picture.valid is None else [(_GDAL_NODATA, "s", 0, "0", True)]
+    tags = [*picture.tiff_tags, *no_data]
+    data = encode_tiff(narrowed(result.labels), extratags=tags, **_scale(picture))
     yield f"tiff/{target.stem}.tif", data
 
 

@@ -1,10 +1,10 @@
 """YOLO segmentation labels: a line per connected piece, in fractions of the image's size."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from segmenter.export.formats.polygons import polygons_with_slits
-from segmenter.export.kind import Files, Target
+from segmenter.export.kind import Files, Parts, Target
 from segmenter.result import Segmentation
 
 
@@ -12,13 +12,23 @@ def files(result: Segmentation, target: Target) -> Files:
     height, width = result.labels.shape
     number = f" %.{len(str(max(height, width))) + 3}f"  # to a thousandth of a pixel
     lines = [
-        "0" + number * ring.size % tuple((ring / (width, height)).ravel().tolist()) + "\n"
+        f"{target.class_number}"
+        + number * ring.size % tuple((ring / (width, height)).ravel().tolist())
+        + "\n"
         for _, ring in polygons_with_slits(result.labels)
     ]
     yield f"yolo/{target.stem}.txt", "".join(lines).encode()
 
 
-def combine(parts: Iterable[bytes], category: str) -> Iterator[bytes]:
-    """The data set file, which alone names the class. A JSON string is also a YAML one."""
-    name = json.dumps(category, ensure_ascii=False)
-    yield f"train: images\nval: images\nnames:\n  0: {name}\n".encode(errors="replace")
+def combine(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
+    """The data set file, which alone names the classes."""
+    names = "".join(f'  {number}: "{_escaped(name)}"\n' for number, name in enumerate(classes))
+    yield f"train: images\nval: images\nnames:\n{names}".encode()
+
+
+def _escaped(name: str) -> str:
+    """For YAML's double quotes, which take no control characters as they are."""
+    return "".join(
+        json.dumps(char, ensure_ascii=False)[1:-1] if char.isprintable() else f"\\U{ord(char):08x}"
+        for char in name
+    )

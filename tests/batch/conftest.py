@@ -67,3 +67,8 @@ def manifest():
         ]
 
     return manifest
+
+
+@pytest.fixture
+def photos(draw):
+    draw(*(f"in/{number % 3}/{number}.png" for number in range(24)), size=(160, 120))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 import segmenter
@@ -220,3 +221,40 @@ def test_marks_and_a_box_reach_the_cut_out(draw):
     segmenter.cutout_folder("in", "out", box=np.array([30, 10, 60, 40]), weights="color")
     direct = segmenter.cutout("in/a.png", box=(30, 10, 60, 40), weights="color")
     assert np.array_equal(labels("out/mask/a.png") > 0, direct.labels > 0)
+
+
+@pytest.mark.parametrize(
+    ("image", "mask"),
+    [("a.jpg", "a.png"), ("a.tif", "a.png"), ("a.png", "a.tif"), ("a.png", "a.png.png")],
+)
+def test_a_mask_beside_its_image_is_not_segmented(segment, samples, image, mask):
+    write_mask(f"in/{mask}", 20)
+    Image.open(samples / "cat.jpg").resize((64, 48)).save(f"in/{image}")
+    for status in ("done", "unchanged"):
+        [item] = segment(output="in/out", mask="in")
+        assert (item.source.name, item.status) == (image, status)
+    assert np.count_nonzero(labels("in/out/labels/a.png")) == 20 * 48
+    assert segment(output="in/out", mask="in", k=4)[0].status == "done"
+
+
+def test_pages_can_be_channels_and_one_frame_can_be_chosen(segment):
+    pages = np.zeros((2, 48, 64), np.uint16)
+    pages[0, :24], pages[1, :, :32] = 900, 3000
+    tifffile.imwrite("a.tif", pages)
+    assert [(item.name, item.k) for item in segment("a.tif", k=None, frame=1)] == [("a_0001", 2)]
+    assert [item.status for item in segment("a.tif", k=None)] == ["done", "unchanged"]
+    assert [item.status for item in segment("a.tif", k=None, frame=0)] == ["unchanged"]
+    assert "has no frame 2" in segment("a.tif", frame=2)[0].error
+    assert len(list(Path("out/labels").iterdir())) == 2
+    assert [(item.name, item.k) for item in segment("a.tif", k=None, channel_axis=0)] == [("a", 4)]
+    assert [path.name for path in Path("out/labels").iterdir()] == ["a.png"]
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"inputs": 5}, {"output": None}, {"category": 5}, {"include": [5]}, {"on_item": 5}]
+)
+def test_arguments_of_a_wrong_type_are_refused(draw, segment, wrong):
+    draw("in/a.png")
+    with pytest.raises(SegmenterError, match="must be"):
+        segment(**wrong)
+    assert not Path("out").exists()

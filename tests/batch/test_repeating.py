@@ -94,7 +94,8 @@ def test_cutout_after_segment_deletes_nothing(segment, contents):
 
 def test_a_new_category_redoes_only_annotations(segment):
     segment(save="labels,geojson,yolo")
-    assert statuses(segment(save="labels,yolo", category="cell")) == ["unchanged"] * 2
+    assert statuses(segment(save="labels", category="cell")) == ["unchanged"] * 2
+    assert statuses(segment(save="yolo", category="cell")) == ["done"] * 2
     assert "cell" in Path("out/yolo/data.yaml").read_text()
     assert statuses(segment(save="geojson", category="cell")) == ["done"] * 2
     assert "cell" in Path("out/geojson/a.geojson").read_text()
@@ -206,6 +207,10 @@ def test_a_torn_manifest_is_mended(segment, manifest, kept):
     ("text", "message"),
     [
         ('{"format_version": 2}\n', "format version 2.*upgrade"),
+        ('{\n  "name": "my photos"\n}\n', "not written by segmenter"),
+        ("{", "not written by segmenter"),
+        ('{"format_version": 1,\n "name": "a"}', "not written by segmenter"),
+        ('{"format_version": 1, "name": "my photos"}\n', "not written by segmenter"),
         ('{"audio": "a.wav"}', "not written by segmenter"),
         ('\n{"audio": "a.wav"}', "not written by segmenter"),
         ('{"format_version": 1, "audio": "a.wav"}\n', "not written by segmenter"),
@@ -217,21 +222,20 @@ def test_a_newer_or_foreign_manifest_is_refused_and_kept(segment, text, message)
     with pytest.raises(SegmenterError, match=message):
         segment(overwrite=True)
     assert Path("out/manifest.jsonl").read_text() == text
+    assert [path.name for path in Path("out").iterdir()] == ["manifest.jsonl"]
 
 
-def test_a_manifest_of_version_1_opens(segment):
-    """Written out here, so that a change of the format cannot pass unnoticed."""
-    Path("out/labels").mkdir(parents=True)
-    Path("out/labels/a.png").write_bytes(b"old")
-    line = {
-        **{"format_version": 1, "name": "a", "source": "../in/a.png", "frame": None, "frames": 1},
-        **{"settings": {"command": "segment", "k": 9}, "inputs": {}, "annotation": {}},
-        **{"k": 9, "seconds": 0.1, "error": None, "earlier": {}},
-        "outputs": {"labels": {"labels/a.png": hashlib.sha256(b"old").hexdigest()}},
-    }
-    Path("out/manifest.jsonl").write_text(json.dumps(line) + "\n")
-    assert statuses(segment()) == ["done"] * 2
-    assert Path("out/labels/a.png").read_bytes() != b"old"
+@pytest.mark.parametrize("line", [0, 1])
+@pytest.mark.parametrize(
+    "wrong", [{"frames": None}, {"frames": 0}, {"source": 5}, {"outputs": {"labels": None}}]
+)
+def test_a_manifest_with_a_wrong_field_names_its_line(segment, manifest, line, wrong):
+    segment()
+    entries = manifest()
+    entries[line] |= wrong
+    Path("out/manifest.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    with pytest.raises(SegmenterError, match=rf"manifest\.jsonl, line {line + 1}: '.*' is missing"):
+        segment()
 
 
 def test_a_manifest_cannot_remove_files_outside_its_folder(segment, manifest):

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import segmenter
 from segmenter.batch.manifest import read_records
 from segmenter.batch.report import report_page
-from segmenter.batch.request import Request
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -90,7 +90,7 @@ def test_ten_thousand_images_are_drawn_a_page_at_a_time(draw, segment, browse):
     segment()
     _, record = next(read_records(Path("out/manifest.jsonl")))
     records = (replace(record, source=f"{number}.png") for number in range(10_000))
-    page = b"".join(report_page(records, Request.of("segment", {}), []))
+    page = b"".join(report_page(records, "segment", []))
     assert len(page) < 2e6 and not re.search(rb"https?:", page)
     Path("out/report.html").write_bytes(page)
     seen = browse('document.getElementById("next").click(); return names();')
@@ -115,3 +115,34 @@ def test_no_report_for_one_image_or_on_request(draw, segment, options):
     segment(**options)
     written = {path.name for path in Path("out").iterdir()}
     assert written == {"labels", "overlay", "manifest.jsonl", ".segmenter"}
+
+
+def cards():
+    page = Path("out/report.html").read_text()
+    data = json.loads(re.search(r'application/json">(.*?)</script>', page, re.DOTALL)[1])
+    return {image["name"]: image for image in data["images"]}, data["settings"]
+
+
+@pytest.mark.parametrize("redone", [["a.png"], ["a.png", "b.png"]])
+def test_it_shows_the_whole_folder_after_part_is_redone(draw, segment, redone):
+    draw("in/a.png", "in/b.png", "in/c.png")
+    segment()
+    before = Path("out/thumbnails/segment/a.jpg").read_bytes()
+    segment([f"in/{name}" for name in redone], k=5)
+    images, settings = cards()
+    expected = {name: 5 if name in redone else 3 for name in ("a.png", "b.png", "c.png")}
+    assert {name: image["k"] for name, image in images.items()} == expected
+    assert Path("out", images["a.png"]["thumbnail"]).read_bytes() != before
+    assert "k" not in settings and settings["weights"] == "color"
+
+
+def test_results_saved_by_themselves_join_it(draw, segment, browse):
+    draw("in/a.png", "in/b.png", "alone.png")
+    segment("alone.png")
+    segment()
+    segmenter.save(segmenter.segment("in/a.png", k=6, weights="color"), "out")
+    seen = browse("""return all("figure").map((figure) =>
+      [figure.querySelector("img").getAttribute("src"), figure.querySelector("small").textContent]);
+    """)
+    assert seen[0] == ["overlay/a.jpg", "6 segments"]
+    assert [source for source, _ in seen[1:]] == ["overlay/alone.jpg", "thumbnails/segment/b.jpg"]

@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -81,9 +82,16 @@ def test_edits_and_the_source_are_kept(result):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"name": "../a"}, {"name": "/a"}, {"name": ""}, {"kinds": "lables"}, {"kinds": []}]
+    "wrong",
+    [
+        *({"name": name} for name in ("../a", "/a", "", 5)),
+        *({"kinds": kinds} for kinds in ("lables", [], None)),
+        *({"category": category} for category in (5, "", ["cat"])),
+        {"folder": io.BytesIO()},
+        {"result": np.ones((4, 4), int)},
+    ],
 )
 def test_wrong_arguments_write_nothing(result, wrong):
-    with pytest.raises(ValueError, match=r"name must|unknown output kind"):
-        segmenter.save(result(), "out", **wrong)
+    with pytest.raises(SegmenterError, match=rf"{next(iter(wrong))} must|unknown output kind"):
+        segmenter.save(**{"result": result(), "folder": "out", **wrong})
     assert not Path("out").exists()

@@ -1,6 +1,5 @@
 """Real processes: their number, their death, and the death of their parent."""
 
-import json
 import logging
 import multiprocessing
 import os
@@ -10,7 +9,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,27 +18,16 @@ import pytest
 
 import segmenter
 from segmenter import SegmenterError
-from segmenter.batch import dispatch, pools, run, task
+from segmenter.batch import dispatch, memory, pools, run, task
+from tests.batch.waiting import wait_until
 
 KINDS = "labels,overlay,masks,coco"
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def is_running(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-@pytest.fixture
-def photos(draw):
-    draw(*(f"in/{number % 3}/{number}.png" for number in range(24)), size=(160, 120))
 
 
 def test_results_do_not_depend_on_the_workers(photos, segment, contents, monkeypatch):
@@ -92,7 +80,7 @@ def test_tasks_in_flight_are_bounded_in_number_and_memory(sizes, most):
 
 
 def test_little_memory_means_fewer_workers(monkeypatch):
-    monkeypatch.setattr(pools, "_free_memory", lambda: 1e9)
+    monkeypatch.setattr(pools, "free_memory", lambda: 1e9)
     pool = pools.local_pool(64, None)
     pool.close()
     assert pool.width == 2
@@ -170,40 +158,29 @@ def test_deep_weights_that_cannot_load_are_one_error(draw, in_process, segment):
     assert not Path("out").exists()
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_local_results(
-    photos, in_process, segment, contents, tmp_path
-):
-    distributed = pytest.importorskip("distributed")
-    segment(output="local", save=KINDS)
-    with ExitStack() as stack:
-
-        def start(role, *arguments):
-            command = [sys.executable, "-m", "dask", role, "--no-dashboard", "--host", "127.0.0.1"]
-            process = subprocess.Popen([*command, *arguments], cwd=tmp_path / "elsewhere")
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            return process
-
-        (tmp_path / "elsewhere").mkdir()
-        file = tmp_path / "scheduler.json"
-        ports = ["--port", "0", "--dashboard-address", "127.0.0.1:0"]
-        start("scheduler", *ports, "--scheduler-file", file)
-        workers = [
-            start("worker", "--scheduler-file", file, "--nthreads", "1", "--no-nanny")
-            for _ in range(2)
-        ]
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        with distributed.Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-        finished = []
-
-        def kill_part_way(item):
-            finished.append(item)
-            if len(finished) == 6:
-                workers[0].kill()
-
-        items = segment(save=KINDS, scheduler=address, on_item=kill_part_way)
-        assert workers[0].wait(10) == -signal.SIGKILL
-    assert [item.status for item in items] == ["done"] * 24
-    assert contents() == contents("local")
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        (
+            "0::/slurm/job_7/step_0\n",
+            {
+                "slurm/job_7/step_0/memory.max": "max",
+                "slurm/job_7/memory.max": "9000",
+                "slurm/job_7/memory.current": "5000",
+                "slurm/job_7/memory.stat": "anon 3000\ninactive_file 2000\n",
+            },
+        ),
+        ("0::/a.scope\n", {"a.scope/memory.high": "7000", "a.scope/memory.current": "1000"}),
+        (
+            "5:cpu:/other\n4:memory:/docker/not-mounted\n",
+            {"memory/memory.limit_in_bytes": "8000", "memory/memory.usage_in_bytes": "2000"},
+        ),
+    ],
+)
+def test_free_memory_is_the_own_groups_limit_less_its_use(tmp_path, monkeypatch, groups, files):
+    for name, text in {"own": groups, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_ROOT", tmp_path)
+    assert memory.free_memory() == 6000

@@ -4,7 +4,9 @@ import json
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given, settings
+import yaml
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
@@ -18,7 +20,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools"
 
 def coco_of(parts, category="object"):
     coco = COCO()
-    coco.dataset = json.loads(b"".join(KINDS["coco"].combine(iter(parts), category)))
+    coco.dataset = json.loads(
+        b"".join(KINDS["coco"].combine([(category, p) for p in parts], [category]))
+    )
     coco.createIndex()
     return coco
 
@@ -147,8 +151,13 @@ def test_the_category_stays_text():
     assert json.loads(exported("labelme", labels, target=target))["shapes"][0]["label"] == name
     [feature] = json.loads(exported("geojson", labels, target=target))["features"]
     assert feature["properties"]["classification"] == {"name": name}
-    last_line = b"".join(KINDS["yolo"].combine([], name)).decode().splitlines()[-1]
-    assert last_line == r'  0: "naïve: \"cell\" #1\n%b"'
+
+
+@given(st.lists(st.text(st.characters(), min_size=1), min_size=1))
+@example(["\x7f", "a\x85b\u2028", "\ufffe", "\udcff", 'no: "#1"\n\\', "細胞", "\U0001f408"])
+def test_any_class_names_parse_as_yaml(names):
+    parsed = yaml.safe_load(b"".join(KINDS["yolo"].combine([], names)))
+    assert parsed["names"] == dict(enumerate(names))
 
 
 @pytest.mark.parametrize("absolute", [False, True])
@@ -156,7 +165,9 @@ def test_labelme_finds_the_source_from_its_own_folder(tmp_path, absolute):
     source = tmp_path / "photos/trip/a.JPG"
     path = source.as_posix() if absolute else "../photos/trip/a.JPG"
     target = Target("trip/a", source_name="trip/a.JPG", source_path=path)
-    document = json.loads(exported("labelme", SHAPES["rings"], target=target))
+    source.parent.mkdir(parents=True)
+    Image.new("RGB", (90, 70)).save(source, "JPEG")
+    document = json.loads(exported("labelme", SHAPES["rings"], source, target))
     assert (tmp_path / "out/labelme/trip" / document["imagePath"]).resolve() == source.resolve()
     assert document["imageData"] is None
 
@@ -168,3 +179,28 @@ def test_labelme_holds_the_picture_that_it_could_not_open(path):
     picture = decoded(base64.b64decode(document["imageData"]))
     assert np.array_equal(picture, result_of(labels).picture.pixels)
     assert (document["imageHeight"], document["imageWidth"]) == labels.shape
+
+
+def turned(by, kind):
+    exif = Image.Exif()
+    exif[274] = 6
+    xmp = b'<x:xmpmeta><rdf:Description tiff:Orientation="6"/></x:xmpmeta>'
+    return {"format": kind, **({"exif": exif} if by == "exif" else {"xmp": xmp})}
+
+
+@pytest.mark.parametrize(
+    ("options", "linked"),
+    [
+        (turned("exif", "JPEG"), True),
+        (turned("xmp", "JPEG"), False),
+        (turned("exif", "PNG"), False),
+        (turned("exif", "AVIF"), False),
+    ],
+)
+def test_labelme_links_only_a_file_that_it_will_turn_as_we_do(tmp_path, options, linked):
+    Image.new("RGB", (70, 90)).save(tmp_path / "a.jpg", **options)
+    target = Target("a", source_path="../a.jpg")
+    document = json.loads(exported("labelme", SHAPES["rings"], tmp_path / "a.jpg", target))
+    assert (document["imageHeight"], document["imageWidth"]) == (70, 90)
+    assert linked == (document["imageData"] is None)
+    assert linked or decoded(base64.b64decode(document["imageData"])).shape[:2] == (70, 90)

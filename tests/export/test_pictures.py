@@ -145,3 +145,10 @@ def test_image_of_a_one_bit_file_is_black_and_white(tmp_path):
     bits = SHAPES["rings"] == 2
     Image.fromarray(bits).save(tmp_path / "a.tif")
     assert np.array_equal(decoded(exported("image", bits, tmp_path / "a.tif"))[..., 0], 255 * bits)
+
+
+@pytest.mark.parametrize("kind", ["cutout", "image"])
+def test_a_scan_keeps_its_resolution(tmp_path, kind):
+    Image.new("RGB", (90, 70)).save(tmp_path / "scan.jpg", dpi=(300, 600))
+    written = Image.open(io.BytesIO(exported(kind, SHAPES["rings"], tmp_path / "scan.jpg")))
+    assert written.info["dpi"] == pytest.approx((300, 600), abs=0.02)

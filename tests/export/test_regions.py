@@ -1,8 +1,10 @@
+import codecs
 import csv
 import io
 from dataclasses import replace
 
 import numpy as np
+import pandas
 import pytest
 from skimage.measure import regionprops
 
@@ -49,3 +51,10 @@ def test_the_table_is_in_the_files_own_values_and_units():
 def test_a_unit_from_the_file_cannot_begin_a_formula():
     header = table('=1+1;=2\t=3,"\n=4')[0]
     assert header[2] == "area_1_1_2_3_42"
+
+
+def test_a_unit_beyond_ascii_reads_rightly_in_excel_and_pandas():
+    picture = replace(read_image(np.zeros((1, 2))), pixel_size=(1, 1, "µm"))
+    data = exported("regions", np.array([[1, 2]]), picture)
+    assert data.startswith(codecs.BOM_UTF8)  # without which Excel takes the system's code page
+    assert list(pandas.read_csv(io.BytesIO(data)).columns[:3]) == ["label", "area", "area_µm2"]

@@ -7,6 +7,7 @@ import numpy as np
 from isal import isal_zlib
 
 from segmenter.image import layout
+from segmenter.image.resolution import METRES
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channel count: gray, gray and alpha, RGB, RGBA
@@ -16,11 +17,18 @@ _CHUNK_BYTES = 1 << 24
 
 
 def encode_png(
-    pixels: np.ndarray, *, profile: bytes | None = None, palette: np.ndarray | None = None
+    pixels: np.ndarray,
+    *,
+    profile: bytes | None = None,
+    palette: np.ndarray | None = None,
+    pixel_size: tuple[float, float, str] | None = None,
 ) -> bytes:
     """Encode (H, W) or (H, W, C) uint8 or uint16, which index `palette` if that is given."""
     data = compress_rows(pixels[band] for band in layout.bands(pixels))
-    return frame_png(data, pixels.shape, 8 * pixels.itemsize, profile=profile, palette=palette)
+    bits = 8 * pixels.itemsize
+    return frame_png(
+        data, pixels.shape, bits, profile=profile, palette=palette, pixel_size=pixel_size
+    )
 
 
 def compress_rows(bands: Iterable[np.ndarray]) -> bytes:
@@ -45,6 +53,7 @@ def frame_png(
     *,
     profile: bytes | None = None,
     palette: np.ndarray | None = None,
+    pixel_size: tuple[float, float, str] | None = None,
 ) -> bytes:
     """Make a file of the compressed rows of an image of shape (H, W) or (H, W, C)."""
     height, width, channels = (*shape, 1)[:3]
@@ -56,6 +65,10 @@ def frame_png(
         chunks.append((b"iCCP", b"ICC profile\0\0" + isal_zlib.compress(profile)))
     if palette is not None:
         chunks.append((b"PLTE", palette.tobytes()))
+    if pixel_size and pixel_size[2] in METRES:
+        per_metre = [round(1 / (side * METRES[pixel_size[2]])) for side in pixel_size[:2]]
+        if min(per_metre) >= 1000 and max(per_metre) < 2**31:  # whole numbers must tell it well
+            chunks.append((b"pHYs", struct.pack(">IIB", *per_metre, 1)))
     for at in range(0, len(data), _CHUNK_BYTES):
         chunks.append((b"IDAT", memoryview(data)[at : at + _CHUNK_BYTES]))
     chunks.append((b"IEND", b""))

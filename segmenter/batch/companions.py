@@ -1,0 +1,77 @@
+"""The masks and marks that go with a run's images."""
+
+import posixpath
+from contextlib import suppress
+from pathlib import Path
+
+from segmenter.batch.sources import Source, files_in
+from segmenter.errors import SegmenterError
+from segmenter.options import PathName
+
+_PHOTO_ENDINGS = (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif")
+
+
+class Companions:
+    """Masks or marks: one file for every image, or a folder of files matched by name."""
+
+    def __init__(self, role: str, path: PathName, output: Path) -> None:
+        self.role, self.path = role, Path(path)
+        self._by_stem: dict[str, list[Source]] | None = None
+        if not self.path.exists():
+            raise SegmenterError(f"{path}: no such file or folder, given as {role}")
+        if self.path.is_dir():
+            self._by_stem = {}
+            for file in files_in(self.path, output):
+                self._by_stem.setdefault(posixpath.splitext(file.relative)[0], []).append(file)
+
+    def paths(self) -> list[str]:
+        if self._by_stem is None:
+            return [str(self.path)]
+        return [file.path for files in self._by_stem.values() for file in files]
+
+    def match(self, source: Source, name: str) -> str:
+        """The file for an image, or for the frame of it whose outputs have this name."""
+        return str(self.path) if self._by_stem is None else self._find(source, name).path
+
+    def among(self, sources: list[Source]) -> set[str]:
+        """The keys of the sources that are in fact the masks or marks of others."""
+        by_key, serves = {source.key: source for source in sources}, {}
+        for source in sources if self._by_stem else ():
+            with suppress(SegmenterError):
+                if (key := self._find(source, source.relative).key) in by_key:
+                    serves[key] = source.key
+        # a.jpg and a.png each match the other.
+        pairs = [(key, other) for key, other in serves.items() if serves.get(other) == key < other]
+        images = {_image_of(by_key[first], by_key[second]).key for first, second in pairs}
+        return serves.keys() - images
+
+    def _find(self, source: Source, name: str) -> Source:
+        stem = posixpath.splitext(source.relative)[0]
+        for wanted in (source.relative, name, stem):
+            files = [f for f in (self._by_stem or {}).get(wanted, ()) if f.key != source.key]
+            files = [file for file in files if file.relative == source.relative] or files
+            if len(files) > 1:
+                raise SegmenterError(f"{files[0].path} and {files[1].path} both match its name")
+            if files:
+                return files[0]
+        raise SegmenterError(f"no {self.role} named {stem}.* in {self.path}")
+
+
+def _image_of(*pair: Source) -> Source:
+    """The companion is the one that is mostly flat, and failing that the likelier by its format."""
+    companion, image = sorted(pair, key=_photo_likeness)
+    return image if _is_flat(companion) or not _is_flat(image) else companion
+
+
+def _photo_likeness(source: Source) -> tuple[bool, bool]:
+    return source.path.lower().endswith(_PHOTO_ENDINGS), not source.path.lower().endswith(".png")
+
+
+def _is_flat(source: Source) -> bool:
+    from segmenter.image import read_image
+
+    try:
+        rows = read_image(source.path, frame=0).pixels[::8]
+    except SegmenterError:  # it will be reported when its turn comes
+        return False
+    return bool((rows[:, 1:] == rows[:, :-1]).all(axis=2).sum() > 0.8 * rows[:, 1:, 0].size)

@@ -1,0 +1,96 @@
+"""The files about the whole output folder: `report.html`, and joined ones such as `coco.json`."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Container, Iterable, Iterator, Sequence
+
+from segmenter.batch.classes import folder_classes
+from segmenter.batch.folder import ConflictError, OutputFolder
+from segmenter.batch.manifest import Record
+from segmenter.batch.report import REPORT, report_page
+from segmenter.batch.sources import still_shows
+from segmenter.errors import SegmenterError
+from segmenter.export import KINDS, Kind
+
+log = logging.getLogger("segmenter")
+
+
+def has_report(folder: OutputFolder) -> bool:
+    return REPORT in folder.summaries.entries and (folder.path / REPORT).exists()
+
+
+def write_report(
+    folder: OutputFolder,
+    command: str,
+    named: Container[str] = (),
+    unreadable: Iterable[tuple[str, str]] = (),
+) -> bool:
+    """Of every image that is still there, or that this run `named`. Returns whether it could."""
+    records = (
+        record
+        for record in folder.manifest.records()
+        if not record.source
+        or record.source in named
+        or os.path.lexists(folder.path / record.source)
+    )
+    try:
+        folder.write_summary(REPORT, report_page(records, command, unreadable))
+    except ConflictError as conflict:
+        log.warning("no new report: %s", conflict)
+        return False
+    return True
+
+
+def write_combined(folder: OutputFolder, asked: Container[str]) -> None:
+    """For the kinds that were asked for, and for those that have lost an image's part."""
+    kinds = [k for k in KINDS.values() if k.name in asked or k.name in folder.retired_kinds]
+    if kinds := [kind for kind in kinds if kind.combined_name]:
+        classes = folder_classes(folder)
+    for kind in kinds:
+        try:
+            _write_combined(folder, kind, classes)
+        except ConflictError as conflict:
+            if kind.name in asked:
+                raise
+            log.warning("%s is out of date: %s", kind.combined_name, conflict)
+
+
+def visible_files(record: Record, kind: str) -> list[str]:
+    """What a user looks for: the combined file, rather than an image's hidden part of it."""
+    own = [path for path in record.outputs[kind].files if not path.startswith(".")]
+    return [*own, combined] if (combined := KINDS[kind].combined_name) else own
+
+
+def _write_combined(folder: OutputFolder, kind: Kind, classes: list[str]) -> None:
+    assert kind.combined_name
+    parts: list[tuple[str, str]] = []
+    made_from = hashlib.sha256(ascii(classes).encode())
+    for record in folder.manifest.records():
+        if not (output := record.outputs.get(kind.name)) or not folder.is_whole(output):
+            continue
+        if not record.source or still_shows(folder.path / record.source, output.made_by):
+            category = output.made_by.annotation["category"]
+            parts += [(category, path) for path in output.files]
+            made_from.update(ascii((category, output.files)).encode())
+    if parts or folder.summaries.get(kind.combined_name):
+        chunks = _combine(folder, kind, parts, classes)
+        folder.write_summary(kind.combined_name, chunks, made_from.hexdigest())
+
+
+def _combine(
+    folder: OutputFolder, kind: Kind, parts: list[tuple[str, str]], classes: Sequence[str]
+) -> Iterator[bytes]:
+    reading = folder.path
+
+    def contents() -> Iterator[tuple[str, bytes]]:
+        nonlocal reading
+        for category, part in parts:
+            reading = folder.path / part
+            yield category, reading.read_bytes()
+
+    assert kind.combine
+    try:
+        yield from kind.combine(contents(), classes)
+    except (ValueError, KeyError, TypeError) as error:
+        raise SegmenterError(f"{reading}: is damaged; delete it and repeat the run") from error
