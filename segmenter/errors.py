@@ -1,5 +1,8 @@
 """The errors that a user can cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SegmenterError(Exception):
     """Bad input. The message is one line that names the cause."""
@@ -7,3 +10,11 @@ class SegmenterError(Exception):
 
 class OptionError(SegmenterError, ValueError):
     """An option that is wrong whatever the image: wrong usage, on the command line."""
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise SegmenterError("there is not enough memory; lower k or superpixels") from error

@@ -6,14 +6,14 @@ image -> SLIC superpixels -> region graph -> edge weights                    `pr
       -> boundaries refined at full resolution -> labels
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from segmenter.errors import OptionError, SegmenterError
+from segmenter.errors import OptionError, SegmenterError, within_memory
 from segmenter.graph.partition import Cut, Partitioner
 from segmenter.graph.regions import RegionGraph, symmetric
 from segmenter.graph.similar import CLASS_THRESHOLD, link_lookalikes
@@ -23,52 +23,56 @@ from segmenter.objects.finder import ObjectFinder, grow_strokes
 from segmenter.objects.hints import Hints, Strokes, obey, read_box
 from segmenter.options import CutOptions, GraphOptions, PieceOptions, ReadOptions, split_options
 from segmenter.result import Segmentation
+from segmenter.spectral.eigen import check_solvable
 from segmenter.spectral.isolation import isolated
-from segmenter.superpixels import superpixel_count, superpixels, working_pixels
+from segmenter.superpixels import expected_nodes, superpixel_count, superpixels, working_pixels
 from segmenter.superpixels.numbering import absorb_small, number_segments
 from segmenter.superpixels.refine import enlarge, refine, stretch
 from segmenter.weights import Affinity, weigh
 
-_SOURCE_ARGUMENTS = ("mask", "frame", "channel_axis")
 
-
-def segment(image: Any, k: int | None = None, *, marks: Any = None, **options: Any) -> Segmentation:
+def segment(
+    image: Any, k: int | None = None, *, mask: Any = None, marks: Any = None, **options: Any
+) -> Segmentation:
     """Cut an image into k segments, or as many as it seems to have.
 
     Takes the arguments of `prepare` and of `Prepared.segment`.
     """
-    early, late = _deal(options | {"k": k}, CutOptions, PieceOptions)
-    return prepare(image, **early).segment(marks=marks, **late)
+    reading, graph, cut, pieces = split_options(
+        options | {"k": k}, ReadOptions, GraphOptions, CutOptions, PieceOptions
+    )
+    picture = read_image(image, mask=mask, **vars(reading))
+    if marks is None:  # a large graph takes seconds to build
+        check_solvable(expected_nodes(picture, graph.superpixels), k or 1, cut.solver == "dense")
+    return prepare(picture, **vars(graph)).segment(marks=marks, **vars(cut), **vars(pieces))
 
 
-def cutout(image: Any, *, marks: Any = None, box: Any = None, **options: Any) -> Segmentation:
+def cutout(
+    image: Any, *, mask: Any = None, marks: Any = None, box: Any = None, **options: Any
+) -> Segmentation:
     """Find the object: label 1, with 0 for all else.
 
     Takes the arguments of `prepare` and of `Prepared.cutout`.
     """
-    early, late = _deal(options, PieceOptions)
-    return prepare(image, **early).cutout(marks=marks, box=box, **late)
+    reading, graph, pieces = split_options(options, ReadOptions, GraphOptions, PieceOptions)
+    prepared = prepare(image, mask=mask, **vars(reading), **vars(graph))
+    return prepared.cutout(marks=marks, box=box, **vars(pieces))
 
 
 @isolated()
-def prepare(
-    image: Any,
-    *,
-    mask: Any = None,
-    frame: int | None = None,
-    channel_axis: int | None = None,
-    **options: Any,
-) -> "Prepared":
+@within_memory()
+def prepare(image: Any, *, mask: Any = None, **options: Any) -> "Prepared":
     """Do the costly work once, for any number of cuts.
 
-    `image` is a path, a PIL image or an array. Pixels where `mask` is 0 are left out. `frame`
-    picks one frame of a stack. `options` are those of `ReadOptions` and `GraphOptions`.
+    `image` is a path, a PIL image or an array. Pixels where `mask` is 0 are left out.
+    `options` are those of `ReadOptions` and `GraphOptions`.
     """
     reading, settings = split_options(options, ReadOptions, GraphOptions)
-    picture = read_image(image, mask=mask, frame=frame, channel_axis=channel_axis, **vars(reading))
+    picture = read_image(image, mask=mask, **vars(reading))
     working = working_image(picture, working_pixels(picture, settings.superpixels))
-    settings = replace(settings, superpixels=superpixel_count(working, settings.superpixels))
-    graph = RegionGraph.of(superpixels(working, settings.superpixels))
+    count = superpixel_count(working.planes[0].size, settings.superpixels)
+    settings = replace(settings, superpixels=count)
+    graph = RegionGraph.of(superpixels(working, count))
     affinity = weigh(working, graph, settings)
     weights = symmetric(graph.pairs, affinity.weights, len(graph))
     if settings.graph == "similar":
@@ -88,6 +92,10 @@ class Prepared:
     """(nodes, nodes) symmetric weights, with a zero diagonal."""
     options: GraphOptions
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the solvers that cuts have set up, which cannot be pickled."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     @cached_property
     def superpixels(self) -> np.ndarray:
         """(H, W) int32: each pixel's row of `weights`, or -1 where it is left out."""
@@ -99,6 +107,7 @@ class Prepared:
         return self.graph.degrees(self.weights)
 
     @isolated()
+    @within_memory()
     def segment(self, k: int | None = None, *, marks: Any = None, **options: Any) -> Segmentation:
         """Cut into k segments, or into one segment for each label in `marks`.
 
@@ -118,6 +127,7 @@ class Prepared:
         return self._result(*number_segments(self._draw(cut.parts), pieces, connected), cut)
 
     @isolated()
+    @within_memory()
     def cutout(self, *, marks: Any = None, box: Any = None, **options: Any) -> Segmentation:
         """Find the object, by itself or from hints.
 
@@ -166,11 +176,3 @@ class Prepared:
     @cached_property
     def _finder(self) -> ObjectFinder:
         return ObjectFinder(self.working, self.graph, self.affinity, self.options.weights)
-
-
-def _deal(options: dict[str, Any], *groups: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Split options between `prepare` and a cut, checking them all before any work is done."""
-    declared = {name: value for name, value in options.items() if name not in _SOURCE_ARGUMENTS}
-    _, _, *built = split_options(declared, ReadOptions, GraphOptions, *groups)
-    late = {name: value for group in built for name, value in vars(group).items()}
-    return {name: value for name, value in options.items() if name not in late}, late

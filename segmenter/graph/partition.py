@@ -1,5 +1,6 @@
 """Spectral cuts of one image's graph, which share the solver's set-up."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,11 @@ _DETAIL_POWER = 3  # makes the number of segments in a photo grow about in step 
 _CLEAR_GAP, _GAP_REACH = 3, 5  # a ratio of eigenvalues, and how far past the threshold it may lie
 _FEW, _SMALL_GRAPH = 12, 10_000
 _MOST_ISLANDS = 50  # each costs an eigenvector over all nodes, unless they are cut one by one
+_CHOSEN_ENTRIES = 12_000_000  # nodes times eigenvectors: under 2 GB
+_CHOSEN_WORK = 3e8  # nodes times eigenvectors squared: some seconds
+_CLASS_ENTRIES, _LEAST_CLASSES = 250_000, 24  # the eigenvalues of lookalikes crowd, and come slowly
+
+log = logging.getLogger("segmenter")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +78,30 @@ class Partitioner:
         return self._first_few[problem].first(k)
 
     def _choose(self, options: CutOptions, threshold: float, connected: bool) -> Spectrum:
-        problem, detail = self._problem(options, normalized=True), min(options.detail, 1e6)
+        """As many eigenpairs as `detail` calls for, within what can be solved."""
+        problem, nodes = self._problem(options, normalized=True), len(self.degrees)
+        fits = max(_CHOSEN_ENTRIES // nodes, min(problem.components, _MOST_ISLANDS))
+        fits = fits if connected else min(fits, max(_CLASS_ENTRIES // nodes, _LEAST_CLASSES))
+        # Plain segments converge at once, however many. Those that detail adds do so slowly.
+        most = min(fits, int((_CHOSEN_WORK / nodes) ** 0.5)) if options.detail > 1 else fits
+        spectrum = self._below(problem, threshold, options.detail, connected, most)
+        if len(spectrum.values) == most < fits:
+            usual = self._below(problem, threshold, 1, connected, fits)
+            spectrum = max(spectrum, usual, key=lambda found: len(found.values))
+        if (k := len(spectrum.values)) < nodes and k in (most, fits):
+            log.warning("k stops at %d, the most that is chosen among %d superpixels", k, nodes)
+        return spectrum
+
+    def _below(
+        self, problem: Eigenproblem, threshold: float, detail: float, connected: bool, most: int
+    ) -> Spectrum:
+        detail = min(detail, 1e6)
         if connected:
-            return problem.below(threshold * detail**_DETAIL_POWER)
+            return problem.below(threshold * detail**_DETAIL_POWER, most)
         # Links between classes never quite vanish, so distinct classes show as a gap instead.
-        spectrum = problem.below(_GAP_REACH * threshold * detail)
+        spectrum = problem.below(_GAP_REACH * threshold * detail, most)
+        if len(spectrum.values) == most < len(self.degrees):
+            return spectrum.first(max(1, int((spectrum.values < threshold * detail).sum())))
         values = problem.smallest(min(len(spectrum.values) + 1, len(self.degrees))).values
         gaps = np.flatnonzero(values[2:] > _CLEAR_GAP * values[1:-1]) + 2
         return spectrum.first(gaps.max(initial=(values < threshold * detail).sum()))

@@ -64,31 +64,29 @@ class Eigenproblem:
         if modes:
             values, vectors = lowest_eigenpairs(self._hierarchy(modes), wanted, self._seed)
             vectors /= np.sqrt(self._mass)[:, None]
-        elif len(null) <= MAX_DENSE_NODES:
-            values, vectors = dense_eigenpairs(self._laplacian, self._mass, null)
         else:
-            raise SegmenterError(
-                f"the dense solver takes up to {MAX_DENSE_NODES:,} nodes, not {len(null):,};"
-                " use solver='auto', or fewer clusters"
-            )
+            check_solvable(len(null), count, dense=True)
+            values, vectors = dense_eigenpairs(self._laplacian, self._mass, null)
         values = np.concatenate([np.zeros(null.shape[1]), values[:wanted].clip(0) * self._scale])
         return Spectrum(values, np.hstack([null, vectors[:, :wanted]]), solver)
 
     @isolated()
-    def below(self, threshold: float) -> Spectrum:
-        """All eigenpairs under `threshold`, and at least one."""
-        nodes, count = len(self._mass), self.components + 1
+    def below(self, threshold: float, most: int | None = None) -> Spectrum:
+        """The eigenpairs under `threshold`: at least one, and no more than `most`."""
+        nodes = len(self._mass)
+        most = min(most or nodes, nodes)
+        count = min(self.components + 1, most)
         # The coarsest level counts them, but may count too few: solve until one lies above.
         while modes := self._modes(count):
             coarse = self._hierarchy(modes).values * self._scale
             count = max(count, self.components + int((coarse < 1.1 * threshold).sum()) + 1)
-            if self._modes(count) == modes:
+            if self._modes(count := min(count, most)) == modes:
                 spectrum = self.smallest(count)
-                if spectrum.values[-1] >= threshold:
+                if spectrum.values[-1] >= threshold or count == most:
                     break
-                count += 2 + count // 4
+                count = min(count + 2 + count // 4, most)
         else:
-            spectrum = self.smallest(nodes)
+            spectrum = self.smallest(most)
         return spectrum.first(max(1, int((spectrum.values < threshold).sum())))
 
     def _modes(self, count: int) -> int:
@@ -111,11 +109,7 @@ class Eigenproblem:
 
         If that is too few to tell all components apart, the lightest ones count as one.
         """
-        if len(self._mass) * count > MAX_ENTRIES:
-            raise SegmenterError(
-                f"{count:,} eigenvectors of {len(self._mass):,} nodes are too many;"
-                f" the largest possible k is {MAX_ENTRIES // len(self._mass):,}"
-            )
+        check_solvable(len(self._mass), count)
         groups = min(count, self.components)
         group = np.minimum(self._component, groups - 1)
         # Helmert's contrasts: each sets one group against all the lighter ones.
@@ -124,6 +118,19 @@ class Eigenproblem:
         ratio, length = np.sqrt(onward[1:]) / np.sqrt(own[:-1]), np.sqrt(onward[:-1])
         contrasts = np.eye(groups, groups - 1) * ratio - np.tri(groups, groups - 1, -1) / ratio
         return np.hstack([np.full((groups, 1), onward[0] ** -0.5), contrasts / length])[group]
+
+
+def check_solvable(nodes: int, count: int, dense: bool = False) -> None:
+    if dense and nodes > MAX_DENSE_NODES:
+        raise SegmenterError(
+            f"the dense solver takes up to {MAX_DENSE_NODES:,} nodes, not {nodes:,};"
+            " use solver='auto', or fewer clusters"
+        )
+    if nodes * count > MAX_ENTRIES:
+        raise SegmenterError(
+            f"{count:,} eigenvectors of {nodes:,} nodes are too many;"
+            f" the largest possible k is {MAX_ENTRIES // nodes:,}"
+        )
 
 
 def _without_negligible(weights: sparse.csr_array, unit: np.ndarray) -> sparse.csr_array:

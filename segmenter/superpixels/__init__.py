@@ -26,10 +26,16 @@ def working_pixels(picture: Picture, wanted: int) -> int:
     return MAX_PIXEL_NODES
 
 
-def superpixel_count(image: WorkingImage, wanted: int) -> int:
+def superpixel_count(pixels: int, wanted: int) -> int:
     """As many as wanted, where the image has room. In a tiny image each pixel is one."""
-    pixels = image.planes[0].size
     return min(wanted, pixels, max(pixels // _LEAST_PIXELS_EACH, 1024))
+
+
+def expected_nodes(picture: Picture, wanted: int) -> int:
+    """About how many there will be, known before any work is done."""
+    pixels = picture.shape[0] * picture.shape[1]
+    count = superpixel_count(min(pixels, working_pixels(picture, wanted)), wanted) or pixels
+    return count if picture.valid is None else count * int(picture.valid.sum()) // pixels
 
 
 def superpixels(image: WorkingImage, count: int) -> np.ndarray:

@@ -15,12 +15,13 @@ _SHAPE = {"model_type": "dinov2", "hidden_size": 384, "num_hidden_layers": 12, "
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None]
 _SPREAD = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None]
 _loading = threading.Lock()
+_running = threading.Lock()  # PyTorch aborts when two threads use Apple's GPU at once
 
 
 def features(rgb: np.ndarray, name: str, device: str) -> np.ndarray:
     """(layers, 384, rows, columns) unit vectors for (3, 14 * rows, 14 * columns) RGB in 0..1."""
     model, torch = load(name, device), _torch()
-    with torch.inference_mode():
+    with _running, torch.inference_mode():
         pixels = torch.from_numpy((rgb - _MEAN) / _SPREAD)[None].to(model.device, model.dtype)
         hidden, chosen = model.embeddings(pixels), []
         for depth, block in enumerate(model.encoder.layer, 1):
@@ -28,11 +29,8 @@ def features(rgb: np.ndarray, name: str, device: str) -> np.ndarray:
             if depth in _LAYERS:
                 chosen.append(model.layernorm(hidden)[0, 1:])  # without the class token
         tokens = torch.nn.functional.normalize(torch.stack(chosen).float(), dim=2)
-    return (
-        tokens.mT.cpu()
-        .numpy()
-        .reshape(len(_LAYERS), -1, rgb.shape[1] // PATCH, rgb.shape[2] // PATCH)
-    )
+        planes = tokens.mT.cpu().numpy()
+    return planes.reshape(len(_LAYERS), -1, rgb.shape[1] // PATCH, rgb.shape[2] // PATCH)
 
 
 def load(name: str, device: str) -> Any:

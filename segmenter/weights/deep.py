@@ -26,7 +26,7 @@ def backbone_features(image: WorkingImage, options: GraphOptions) -> np.ndarray:
     shape = view_shape(image.shape, VIEW_PIXELS * min(options.views, _MOST_VIEWS))
     patches = tuple(backbone.PATCH * (side >> TOKEN_LEVEL + 1) for side in shape)
     rgb = image.planes if image.is_rgb else image.color[:1].repeat(3, axis=0)
-    return backbone.features(resize(rgb, patches), options.backbone, options.device)
+    return backbone.features(resize(rgb, patches), str(options.backbone), options.device)
 
 
 def reduce(features: np.ndarray, components: np.ndarray) -> np.ndarray:

@@ -17,6 +17,8 @@ from segmenter.superpixels.pieces import number_sets, unite
 from segmenter.weights.layers import Layers, sigmoid
 
 THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, *np.linspace(0.2, 0.6, 9).tolist(), 0.67, 0.75, 0.85)
+_STARK_GAP, _STARK_RATIO = 0.25, 12  # in Lab / 100, and its square over the variance on both sides
+_LETTER = 300  # the area of a large one, in the network's pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,33 @@ def share_apart(layers: Layers, regions: Regions) -> np.ndarray:
     """For each edge, the predicted share of people who separate its regions."""
     hidden = np.maximum(layers.mix("judge0", regions.features()), 0)
     hidden = np.maximum(layers.mix("judge1", hidden), 0)
-    return sigmoid(layers.mix("judge2", hidden)[0])
+    apart = sigmoid(layers.mix("judge2", hidden)[0])
+    _keep_stark_edges(regions.pairs, regions.region_sums, regions.trait_widths[:2], apart)
+    return apart
+
+
+@kernel
+def _keep_stark_edges(
+    pairs: np.ndarray, region_sums: np.ndarray, color_widths: np.ndarray, apart: np.ndarray
+) -> None:
+    """Raise `apart` between flat regions of very different colours, which are the first traits.
+
+    People leave the stripes in photos unmarked, so the judge alone would overlook a plain line.
+    A small region is only held back, until it is clear whether it is part of a line or a letter.
+    """
+    for edge in range(len(pairs)):
+        first, second = region_sums[pairs[edge, 0]], region_sums[pairs[edge, 1]]
+        to_first, to_second = 1 / first[0], 1 / second[0]
+        gap, variance, start = 0.0, 0.0, 2
+        for width in color_widths:
+            variance += first[start] * to_first + second[start] * to_second
+            for column in range(start + 1, start + 1 + width):
+                one, other = first[column] * to_first, second[column] * to_second
+                gap += (one - other) ** 2
+                variance -= one * one + other * other
+            start += 1 + width
+        if gap > max(_STARK_GAP**2, _STARK_RATIO * variance):
+            apart[edge] = max(apart[edge], 0.95 if min(first[0], second[0]) > _LETTER else 0.4)
 
 
 @kernel

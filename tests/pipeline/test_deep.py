@@ -1,11 +1,17 @@
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 
 import segmenter
+from segmenter.options import GraphOptions
 from segmenter.scores import mask_iou, region_scores
+from segmenter.weights import backbone
 
 
 @pytest.fixture
@@ -56,3 +62,21 @@ def test_a_missing_extra_says_what_to_do(samples, tmp_path):
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1
     assert "[deep]" in done.stderr
+
+
+def test_threads_take_turns_in_the_backbone(extra, coffee):
+    model, inside, seen = backbone.load(GraphOptions.backbone, "auto"), set(), []
+
+    def enter(*_):
+        inside.add(threading.get_ident())
+        time.sleep(0.05)
+        seen.append(len(inside))
+
+    first, last = model.embeddings, model.encoder.layer[-1]
+    with (
+        first.register_forward_pre_hook(enter),
+        last.register_forward_hook(lambda *_: inside.discard(threading.get_ident())),
+        ThreadPoolExecutor(3) as threads,
+    ):
+        list(threads.map(partial(segmenter.prepare, weights="deep"), [coffee] * 3))
+    assert seen == [1, 1, 1]

@@ -1,6 +1,7 @@
 """The API inside other people's programs."""
 
 import os
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -70,3 +71,25 @@ def test_kernels_are_kept_when_neither_package_nor_home_is_writable(module, tmp_
         ("8\n", False),
     ]
     assert list(tmp_path.glob("segmenter-*/*/*.nbc"))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[..., ::-1], np.s_[..., 0]])
+def test_a_buffer_may_be_refilled(coffee, dtype, view):
+    buffer, mask = coffee.repeat(2, axis=0).astype(dtype), np.ones((800, 600), bool)
+    mask[:9] = False
+    expected = segmenter.segment(buffer[view].copy(), mask=mask.copy())
+    prepared = segmenter.prepare(buffer[view], mask=mask)
+    early = prepared.segment()
+    buffer[:], mask[:] = 0, False
+    for result in (early, prepared.segment()):
+        assert result.regions() == expected.regions()
+        np.testing.assert_array_equal(result.overlay(), expected.overlay())
+
+
+def test_a_prepared_image_can_be_pickled_after_any_cut(coffee):
+    prepared = segmenter.prepare(coffee)
+    regions, cutout = prepared.segment(), prepared.cutout()
+    copy, copied_cutout = pickle.loads(pickle.dumps((prepared, cutout)))
+    np.testing.assert_array_equal(copy.segment().labels, regions.labels)
+    np.testing.assert_array_equal(copy.cutout().labels, copied_cutout.labels)

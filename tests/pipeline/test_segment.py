@@ -5,7 +5,8 @@ from skimage import measure
 from skimage.segmentation import find_boundaries
 
 import segmenter
-from segmenter import SegmenterError
+from segmenter import SegmenterError, pipeline
+from segmenter.graph import partition
 from segmenter.scores import mask_iou, region_scores
 
 WEIGHTINGS = ["learned", "color", "gray"]
@@ -203,3 +204,37 @@ def test_each_colour_of_a_tiling_is_a_class(painted, weights, count):
     result = segmenter.segment(painted(truth, colors), weights=weights, graph="similar")
     assert result.k == count
     assert region_scores(result.labels, truth).covering > 0.97
+
+
+@pytest.mark.parametrize("weights", ["gray", "color"])
+def test_every_pixel_as_a_node_finds_the_main_regions_of_a_photo(coffee, weights):
+    small = coffee[::2, ::2]
+    result = segmenter.segment(small, weights=weights, superpixels=0)
+    drink, table = result.labels[70, 145], result.labels[190, 10]
+    assert 3 <= result.k <= 30 and drink != table
+    assert region_scores(result.labels, segmenter.segment(small).labels).covering > 0.45
+
+
+def test_a_chosen_k_stays_within_what_can_be_solved(coffee, caplog):
+    result = segmenter.segment(coffee, weights="gray", superpixels=16_000, detail=100)
+    assert 100 < result.k < 150
+    assert f"k stops at {result.k}" in caplog.text
+
+
+def test_detail_never_gives_fewer_than_the_plain_segments(discs, painted, monkeypatch):
+    monkeypatch.setattr(partition, "_CHOSEN_WORK", 2000 * 5**2)
+    truth = discs((300, 400), [(y, x, 25) for y in (70, 210) for x in (60, 150, 240, 330)])
+    assert segmenter.segment(painted(truth, [40] + [210] * 8), detail=50).k == 9
+
+
+@pytest.mark.parametrize("options", [{"k": 200}, {"solver": "dense"}])
+def test_what_cannot_be_solved_is_refused_before_the_graph_is_built(monkeypatch, options):
+    monkeypatch.delattr(pipeline, "working_image")
+    with pytest.raises(SegmenterError, match=r"largest possible k is 100|dense solver takes"):
+        segmenter.segment(np.zeros((3000, 4000), np.uint8), superpixels=500_000, **options)
+
+
+def test_a_lack_of_memory_is_one_line(coffee, monkeypatch):
+    monkeypatch.setattr(partition, "assign", lambda *_: np.empty(1 << 50))
+    with pytest.raises(SegmenterError, match="not enough memory"):
+        segmenter.segment(coffee)
