@@ -1,0 +1,49 @@
+"""Use an installed segmenter on a JPEG, a HEIC file and a map: try_install.py PHOTO [--extras]"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+import pyproj
+from PIL import Image
+
+import segmenter
+from segmenter.scores import region_scores
+
+
+def main(folder: Path, photo: str, extras: bool) -> None:
+    inputs, output = folder / "in", folder / "out"
+    inputs.mkdir()
+    image = Image.open(photo)
+    image.save(inputs / "jpeg.jpg", quality=95)
+    pillow_heif.from_pillow(image).save(inputs / "heic.heic", quality=95)
+    image.save(inputs / "map.tif")
+    (inputs / "map.tfw").write_text("10\n0\n0\n-10\n500000\n5000000\n")
+    (inputs / "map.prj").write_text(pyproj.CRS(32633).to_wkt())
+
+    program = Path(sys.executable).with_name("segmenter")
+    for command in (["segment", "--save", "overlay,regions,geojson,tiff"], ["cutout"]):
+        subprocess.run([program, *command, inputs, "-o", output], check=True)
+    assert "longitude" in (output / "regions/map.csv").read_text()
+    for name in ("jpeg.jpg", "heic.heic"):
+        pixels = segmenter.segment(inputs / name).picture.display
+        assert np.abs(pixels - np.asarray(image, float)).mean() < 3, name
+
+    if extras:
+        from distributed import LocalCluster
+
+        options = {"processes": False, "n_workers": 1, "dashboard_address": "127.0.0.1:0"}
+        with LocalCluster(**options, host="127.0.0.1", protocol="tcp") as cluster:
+            address = cluster.scheduler_address
+            [item] = segmenter.segment_folder(photo, output, weights="deep", scheduler=address)
+        assert item.status == "done", item.error
+        deep = np.asarray(Image.open(item.outputs["labels"][0]))
+        assert region_scores(deep, segmenter.segment(photo).labels).covering > 0.4
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), sys.argv[1], "--extras" in sys.argv)

@@ -1,0 +1,40 @@
+"""Each shipped model stays above a floor that it falls through when it is bypassed."""
+
+from importlib.resources import files
+
+import pytest
+
+from tests.quality.cases import public_score, small_score
+
+# On the samples and generated scenes, and on the public data: 0.03 and 0.01 under the scores.
+FLOORS = {
+    "learned": (0.76, 0.66),
+    "learned_object": (0.81, 0.825),
+    "learned_hints": (0.85, 0.81),
+    "things": (0.755, 0.77),
+    "deep": (0.77, 0.655),
+    "deep_object": (0.82, 0.915),
+    "deep_hints": (0.88, 0.855),
+}
+
+
+@pytest.fixture(params=FLOORS)
+def model(request):
+    if request.param.startswith("deep"):
+        pytest.importorskip("transformers")
+    return request.param
+
+
+def test_every_shipped_model_has_floors():
+    shipped = {
+        file.name.split(".")[0] for file in (files("segmenter.weights") / "models").iterdir()
+    }
+    assert shipped == FLOORS.keys()
+
+
+def test_on_the_samples_and_generated_scenes(model):
+    assert small_score(model) >= FLOORS[model][0]
+
+
+def test_on_public_data(model, data):
+    assert public_score(model, data) >= FLOORS[model][1]
