@@ -11,7 +11,7 @@ import pyproj
 from PIL import Image
 
 import segmenter
-from segmenter.scores import region_scores
+from segmenter.labels.scores import region_scores
 
 
 def main(folder: Path, photo: str, extras: bool) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import segmenter
 from benchmarks import datasets, peers
 from benchmarks.timing import print_table, race, timed
-from segmenter.scores import mask_iou
+from segmenter.labels.scores import mask_iou
 
 
 def ours(

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from benchmarks.timing import print_table, seconds
 from segmenter.export import KINDS, Target
-from segmenter.image import read_image
+from segmenter.reading import read_image
 from segmenter.result import Segmentation
 
 PHOTO = Path(__file__).parent.parent / "sample_images" / "coffee.jpg"

@@ -7,8 +7,8 @@ import segmenter
 from benchmarks import peers
 from benchmarks.datasets import SAMPLES, read
 from benchmarks.recipe import recipe
-from segmenter.drawing import overlay
-from segmenter.image import read_image
+from segmenter.labels.drawing import overlay
+from segmenter.reading import read_image
 
 FOLDER = SAMPLES.parent / "docs" / "pictures"
 WIDTH, GAP, CAPTION = 360, 6, 26

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks.timing import print_table, seconds
-from segmenter.image import read_image
+from segmenter.reading import read_image
 
 SAMPLE = Path(__file__).parent.parent / "sample_images" / "coffee.jpg"
 

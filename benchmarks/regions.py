@@ -12,7 +12,7 @@ import segmenter
 from benchmarks import datasets, peers
 from benchmarks.recipe import recipe
 from benchmarks.timing import print_table, race, timed
-from segmenter.scores import mask_iou, overall, region_scores
+from segmenter.labels.scores import mask_iou, overall, region_scores
 from training.teacher import tree_cut
 
 TREE_LEVEL = 0.5

@@ -17,17 +17,18 @@ from segmenter.errors import OptionError, SegmenterError, within_memory
 from segmenter.graph.partition import Cut, Partitioner
 from segmenter.graph.regions import RegionGraph, symmetric
 from segmenter.graph.similar import CLASS_THRESHOLD, link_lookalikes
-from segmenter.image import Picture, read_image
+from segmenter.image import Picture
 from segmenter.image.working import WorkingImage, working_image
-from segmenter.objects.finder import ObjectFinder, grow_strokes
-from segmenter.objects.hints import Hints, Strokes, obey, read_box
+from segmenter.jobs.cutout.finder import ObjectFinder, grow_strokes
+from segmenter.jobs.cutout.hints import Hints, Strokes, obey, read_box
+from segmenter.labels.numbering import absorb_small, number_segments
+from segmenter.labels.refine import enlarge, refine, stretch
 from segmenter.options import CutOptions, GraphOptions, PieceOptions, ReadOptions, split_options
+from segmenter.reading import read_image
 from segmenter.result import Segmentation
 from segmenter.spectral.eigen import check_solvable
 from segmenter.spectral.isolation import isolated
 from segmenter.superpixels import expected_nodes, superpixel_count, superpixels, working_pixels
-from segmenter.superpixels.numbering import absorb_small, number_segments
-from segmenter.superpixels.refine import enlarge, refine, stretch
 from segmenter.weights import Affinity, weigh
 
 

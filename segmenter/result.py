@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from segmenter.drawing import overlay
 from segmenter.image import Picture
-from segmenter.regions import Region, measure
-from segmenter.runs import Runs
+from segmenter.labels.drawing import overlay
+from segmenter.labels.measures import Region, measure
+from segmenter.labels.runs import Runs
 
 
 @dataclass(frozen=True, eq=False)

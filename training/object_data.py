@@ -7,8 +7,8 @@ from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from segmenter.image.resample import fit_shape, resize
-from segmenter.objects.cues import Cues
-from segmenter.objects.hints import Hints
+from segmenter.jobs.cutout.cues import Cues
+from segmenter.jobs.cutout.hints import Hints
 from training.data import Labelled, scenes
 
 _PIXELS = 60_000

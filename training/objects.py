@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 from segmenter.image.resample import resize
-from segmenter.objects.prior import CUE_LEVEL, SIDE, crop, network_inputs
+from segmenter.jobs.cutout.prior import CUE_LEVEL, SIDE, crop, network_inputs
 from segmenter.weights.network import unet
 from training.augment import recolor, thinned
 from training.data import degraded

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from segmenter.graph.regions import symmetric
-from segmenter.superpixels.refine import refine
+from segmenter.labels.refine import refine
 from training.data import Labelled
 
 LEVELS = (0.25, 0.37, 0.52)  # from a fussy labeller to a hasty one

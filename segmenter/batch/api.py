@@ -109,7 +109,7 @@ def save(
 
 def _is_whole_file(picture: "Picture") -> bool:
     """Not so for an array or for one frame of a stack, which are known by their pixels."""
-    from segmenter.image import inspect_file
+    from segmenter.reading import inspect_file
 
     try:
         return inspect_file(picture.name, math.prod(picture.shape)).frames == 1

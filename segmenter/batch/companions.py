@@ -68,7 +68,7 @@ def _photo_likeness(source: Source) -> tuple[bool, bool]:
 
 
 def _is_flat(source: Source) -> bool:
-    from segmenter.image import read_image
+    from segmenter.reading import read_image
 
     try:
         rows = read_image(source.path, frame=0).pixels[::8]

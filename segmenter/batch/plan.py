@@ -70,8 +70,8 @@ class Plan:
 
     def steps(self, source: Source) -> list[Step]:
         """Every frame, from the file's header."""
-        from segmenter.image import inspect_file
-        from segmenter.image.raster import choose_frame
+        from segmenter.reading import inspect_file
+        from segmenter.reading.raster import choose_frame
 
         options = self._request.options
         try:
@@ -114,7 +114,7 @@ class Plan:
         )
 
     def _steps(self, source: Source, frames: int, pixels: int = 0) -> list[Step]:
-        from segmenter.image.sidecars import sidecars
+        from segmenter.reading.sidecars import sidecars
 
         manifest, steps = self._folder.manifest, []
         inputs: dict[str, Any] = {"image": stamp(source.path)}

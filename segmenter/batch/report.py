@@ -34,8 +34,8 @@ def thumbnail_files(result: "Segmentation", kind: str, name: str) -> list[tuple[
     import numpy as np
     from PIL import Image
 
-    from segmenter.drawing import overlay
     from segmenter.image import Picture
+    from segmenter.labels.drawing import overlay
 
     height, width = result.labels.shape
     scale = min(1, _SIDE / max(height, width))

@@ -117,7 +117,7 @@ class _Walk:
         self._add(folder, prefix, start=len(prefix))
 
     def _add(self, folder: Path, prefix: str, start: int) -> None:
-        from segmenter.image.extensions import IMAGE_EXTENSIONS
+        from segmenter.reading.extensions import IMAGE_EXTENSIONS
 
         real, way = os.path.realpath(folder), _way(folder, self.output)
         self.passed.add(real)

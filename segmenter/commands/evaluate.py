@@ -10,7 +10,7 @@ import click
 from segmenter.commands.messages import say
 
 if TYPE_CHECKING:
-    from segmenter.evaluation import Row
+    from segmenter.batch.evaluation import Row
 
 
 @click.command(short_help="Score labels or masks against truths.")
@@ -23,7 +23,7 @@ def evaluate(predictions: Path, truth: Path, as_json: bool) -> None:
     PREDICTIONS is a label image or mask, or a folder of them. TRUTH is a true one, or a folder
     with ID.png or ID_1.png, ID_2.png, ...
     """
-    from segmenter.evaluation import evaluate_files
+    from segmenter.batch.evaluation import evaluate_files
 
     images, overall, errors = evaluate_files(predictions, truth)
     if as_json:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from segmenter.drawing import outline
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
+from segmenter.labels.drawing import outline
+from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
-from segmenter.runs import Runs
 
 
 def files(result: Segmentation, target: Target) -> Files:

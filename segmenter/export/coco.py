@@ -8,9 +8,9 @@ import numpy as np
 
 from segmenter.export.formats.json import encode_json
 from segmenter.export.kind import Files, Parts, Target
-from segmenter.regions import boxes
+from segmenter.labels.measures import boxes
+from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
-from segmenter.runs import Runs
 
 
 def files(result: Segmentation, target: Target) -> Files:

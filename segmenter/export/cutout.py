@@ -3,7 +3,7 @@
 from segmenter.export.formats.png import compress_rows, frame_png
 from segmenter.export.image import source_pixels
 from segmenter.export.kind import Files, Target
-from segmenter.export.matte import matted_bands
+from segmenter.labels.matte import matted_bands
 from segmenter.result import Segmentation
 
 

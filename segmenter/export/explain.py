@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy import sparse
 
-from segmenter import drawing
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
 from segmenter.image import Picture
+from segmenter.labels import drawing
+from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
-from segmenter.runs import Runs
 
 Size = tuple[int, int]
 

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from segmenter.export.formats.json import encode_json
-from segmenter.export.formats.polygons import polygons_with_holes
 from segmenter.export.kind import Files, Target
+from segmenter.labels.polygons import polygons_with_holes
 from segmenter.result import Segmentation
 
 log = logging.getLogger("segmenter")

@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 from segmenter.export.formats.json import encode_json
 from segmenter.export.formats.png import encode_png
-from segmenter.export.formats.polygons import polygons_with_slits
 from segmenter.export.kind import Files, Target
+from segmenter.labels.polygons import polygons_with_slits
 from segmenter.result import Segmentation
 
 _SHOWN_AS_IS = (".jpg", ".jpeg", ".png")

@@ -2,8 +2,8 @@
 
 from segmenter.export.formats.binary_png import encode_binary_png
 from segmenter.export.kind import Files, Target
+from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
-from segmenter.runs import Runs
 
 
 def files(result: Segmentation, target: Target) -> Files:

@@ -4,9 +4,9 @@ import numpy as np
 
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
-from segmenter.regions import means
+from segmenter.labels.measures import means
+from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
-from segmenter.runs import Runs
 
 
 def files(result: Segmentation, target: Target) -> Files:

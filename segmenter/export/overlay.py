@@ -1,9 +1,9 @@
 """The photo with its segments tinted and outlined."""
 
-from segmenter import drawing
 from segmenter.export.formats.jpeg import MAX_SIDE, encode_jpeg
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
+from segmenter.labels import drawing
 from segmenter.result import Segmentation
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
+from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
-from segmenter.runs import Runs
 
 
 def files(result: Segmentation, target: Target) -> Files:

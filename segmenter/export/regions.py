@@ -5,7 +5,7 @@ import io
 import re
 
 from segmenter.export.kind import Files, Target
-from segmenter.regions import measure
+from segmenter.labels.measures import measure
 from segmenter.result import Segmentation
 
 

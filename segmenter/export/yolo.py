@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from segmenter.export.formats.polygons import polygons_with_slits
 from segmenter.export.kind import Files, Parts, Target
+from segmenter.labels.polygons import polygons_with_slits
 from segmenter.result import Segmentation
 
 

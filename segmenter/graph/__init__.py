@@ -1,0 +1,1 @@
+"""The region graph, and the ways in which its weights are solved."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segmenter.jit import kernel
-from segmenter.superpixels.pieces import Pieces
+from segmenter.labels.pieces import Pieces
 
 COMPACTNESS = 0.1  # the colour distance, in Lab / 100, that counts as much as one grid step
 _ROW_STEPS = (3, 3, 1)  # a third of the rows is enough to place the centres

@@ -13,7 +13,7 @@ import numpy as np
 
 from segmenter.graph.regions import RegionGraph, distinct_pairs
 from segmenter.jit import kernel
-from segmenter.superpixels.pieces import number_sets, unite
+from segmenter.labels.pieces import number_sets, unite
 from segmenter.weights.layers import Layers, sigmoid
 
 THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, *np.linspace(0.2, 0.6, 9).tolist(), 0.67, 0.75, 0.85)

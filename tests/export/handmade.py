@@ -9,7 +9,7 @@ from PIL import Image
 from scipy import sparse
 
 from segmenter.export import KINDS, Target
-from segmenter.image import read_image
+from segmenter.reading import read_image
 from segmenter.result import Segmentation
 
 

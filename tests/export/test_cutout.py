@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from segmenter.export import matte
+from segmenter.labels import matte
 from tests.export.handmade import SHAPES, decoded, exported
 
 RED, GREEN = np.array([200, 30, 40]), np.array([20, 230, 60])

@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from PIL import Image
 
-from segmenter.drawing import TINTS, overlay, tints
-from segmenter.image import read_image
-from segmenter.runs import Runs
+from segmenter.labels.drawing import TINTS, overlay, tints
+from segmenter.labels.runs import Runs
+from segmenter.reading import read_image
 from tests.export.handmade import SHAPES, decoded, exported, tangles
 
 

@@ -14,8 +14,8 @@ from rasterio.control import GroundControlPoint
 from rasterio.transform import Affine
 
 from segmenter import SegmenterError
-from segmenter.image import read_image
-from segmenter.regions import measure
+from segmenter.labels.measures import measure
+from segmenter.reading import read_image
 from tests.export.handmade import SHAPES, exported
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(geotransform|matmul)")

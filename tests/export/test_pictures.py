@@ -9,7 +9,7 @@ from hypothesis import given
 from PIL import Image, ImageCms
 
 from segmenter.export import KINDS, Target
-from segmenter.image import read_image
+from segmenter.reading import read_image
 from tests.export.handmade import SHAPES, decoded, exported, numbers_in, result_of, tangles
 
 

@@ -8,8 +8,8 @@ import pandas
 import pytest
 from skimage.measure import regionprops
 
-from segmenter.image import read_image
-from segmenter.regions import measure
+from segmenter.labels.measures import measure
+from segmenter.reading import read_image
 from tests.export.handmade import SHAPES, exported
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import segmenter
 from segmenter import SegmenterError
-from segmenter.scores import mask_iou
+from segmenter.labels.scores import mask_iou
 
 COLORS = [(240, 240, 235), (180, 40, 40), (40, 70, 170)]
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import segmenter
+from segmenter.labels.scores import mask_iou, region_scores
 from segmenter.options import GraphOptions
-from segmenter.scores import mask_iou, region_scores
 from segmenter.weights import backbone
 
 

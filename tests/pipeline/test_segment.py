@@ -7,7 +7,7 @@ from skimage.segmentation import find_boundaries
 import segmenter
 from segmenter import SegmenterError, pipeline
 from segmenter.graph import partition
-from segmenter.scores import mask_iou, region_scores
+from segmenter.labels.scores import mask_iou, region_scores
 
 WEIGHTINGS = ["learned", "color", "gray"]
 

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import segmenter
-from segmenter.scores import mask_iou, region_scores
+from segmenter.labels.scores import mask_iou, region_scores
 
 SIDES = st.sampled_from([128, 199, 255, 256, 257, 300, 511, 512, 513, 1024])
 TURNS = st.sampled_from(["none", "transposed", "mirrored", "upside down"])

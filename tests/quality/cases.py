@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 import segmenter
 from benchmarks import datasets
 from benchmarks.cutouts import widened_box
-from segmenter.scores import mask_iou, overall, region_scores
+from segmenter.labels.scores import mask_iou, overall, region_scores
 from training.scenes import scene
 
 # Rough model-labelled outlines in the sample images, the object last.

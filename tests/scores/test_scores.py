@@ -7,7 +7,7 @@ from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score, rand_score
 
 from segmenter import SegmenterError
-from segmenter.scores import RegionScores, mask_iou, overall, region_scores
+from segmenter.labels.scores import RegionScores, mask_iou, overall, region_scores
 
 label_images = arrays(np.int64, (5, 7), elements=st.sampled_from([-3, 0, 1, 2, 2**62]))
 

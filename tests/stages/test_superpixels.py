@@ -8,9 +8,9 @@ from skimage import measure, segmentation
 import segmenter
 from benchmarks.datasets import bsds_val
 from segmenter.graph.regions import RegionGraph
-from segmenter.scores import region_scores
-from segmenter.superpixels.numbering import absorb_small
-from segmenter.superpixels.pieces import Pieces
+from segmenter.labels.numbering import absorb_small
+from segmenter.labels.pieces import Pieces
+from segmenter.labels.scores import region_scores
 from segmenter.superpixels.slic import slic
 
 label_images = arrays(

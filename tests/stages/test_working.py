@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from skimage.color import rgb2lab
 
-from segmenter.image import read_image
 from segmenter.image.resample import resize, to_planes
 from segmenter.image.working import to_lab, working_image
+from segmenter.reading import read_image
 
 rng = np.random.default_rng(0)
 

@@ -7,7 +7,7 @@ import numpy as np
 from isal import isal_zlib
 
 from segmenter.image import layout
-from segmenter.image.resolution import METRES
+from segmenter.reading.resolution import METRES
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channel count: gray, gray and alpha, RGB, RGBA

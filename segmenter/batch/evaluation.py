@@ -1,0 +1,96 @@
+"""Scoring files of labels against files of truths."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from segmenter.errors import OptionError, SegmenterError
+from segmenter.labels.scores import RegionScores, mask_iou, overall, region_scores
+from segmenter.reading import IMAGE_EXTENSIONS, read_labels
+
+Row = dict[str, float]
+"""covering, pri, vi, the number of truths, and iou where masks were compared."""
+
+
+def evaluate_files(predictions: Path, truth: Path) -> tuple[dict[str, Row], Row | None, list[str]]:
+    """Each image's scores by name, the overall scores, and a line for what could not be scored."""
+    predicted, true = _images_in(predictions), _images_in(truth)
+    if not truth.is_dir() and not predictions.is_dir():
+        true = dict(zip(predicted, true.values(), strict=True))
+    truths_of, unmatched = _match(predicted, true)
+    if not truths_of:
+        raise SegmenterError(f"no name in {predictions} has a truth ID.png or ID_N.png in {truth}")
+
+    rows, errors = {}, []
+    for name, paths in predicted.items():
+        try:
+            if len(paths) > 1:
+                raise SegmenterError(
+                    f"{paths[0]}: {paths[1].name} is a prediction of the same name"
+                )
+            if name in truths_of or truth.is_dir():
+                rows[name] = _score(paths[0], truths_of.get(name, []))
+        except SegmenterError as error:
+            errors.append(str(error))
+    if unmatched and predictions.is_dir():  # leaving out the hard images would flatter the mean
+        more = f", nor for {len(unmatched) - 1} more" if len(unmatched) > 1 else ""
+        errors.append(f"{unmatched[0]}: there is no prediction for this truth{more}")
+    return rows, _overall(list(rows.values())) if rows else None, errors
+
+
+def _images_in(path: Path) -> dict[str, list[Path]]:
+    """Image files by their name without extension, subfolders included."""
+    if not path.exists():
+        raise OptionError(f"{path}: no such file or folder")
+    if not path.is_dir():
+        return {path.stem: [path]}
+    found = defaultdict(list)
+    for file in sorted(path.rglob("*")):
+        relative = file.relative_to(path)
+        hidden = any(part.startswith(".") for part in relative.parts)
+        if file.suffix.lower() in IMAGE_EXTENSIONS and not hidden and not file.is_dir():
+            found[relative.with_suffix("").as_posix()].append(file)
+    return found
+
+
+def _match(
+    predicted: dict[str, list[Path]], true: dict[str, list[Path]]
+) -> tuple[dict[str, list[Path]], list[Path]]:
+    """The truths of each prediction that has any, and the truths of none."""
+    truths_of: dict[str, list[Path]] = defaultdict(list)
+    unmatched: list[Path] = []
+    for name, paths in true.items():
+        owner = name if name in predicted else re.sub(r"_\d+$", "", name)
+        (truths_of[owner] if owner in predicted else unmatched).extend(paths)
+    return truths_of, unmatched
+
+
+def _score(prediction: Path, truth_paths: list[Path]) -> Row:
+    if not truth_paths:
+        raise SegmenterError(f"{prediction}: there is no truth of this name")
+    labels, rows = read_labels(prediction).numbers, []
+    for path in truth_paths:
+        truth, void = read_labels(path)
+        if truth.shape != labels.shape:
+            sizes = [" x ".join(map(str, image.shape[::-1])) for image in (labels, truth)]
+            raise SegmenterError(f"{prediction}: is {sizes[0]} pixels, but {path} is {sizes[1]}")
+        if void.all():
+            raise SegmenterError(f"{path}: every pixel is marked as not to be scored")
+        found, wanted = labels[~void], truth[~void]
+        row = region_scores(found, [wanted])._asdict()
+        if _is_mask(found) and _is_mask(wanted) and (wanted.min() == 0 or wanted.max() == 255):
+            row["iou"] = mask_iou(found != 0, wanted != 0)
+        rows.append(row)
+    return _overall(rows)
+
+
+def _is_mask(labels: np.ndarray) -> bool:
+    return bool(((labels == 0) | (labels == labels.max())).all())
+
+
+def _overall(rows: list[Row]) -> Row:
+    regions = [RegionScores._make(row[field] for field in RegionScores._fields) for row in rows]
+    ious = [row["iou"] for row in rows if "iou" in row]
+    return overall(regions)._asdict() | ({"iou": float(np.mean(ious))} if ious else {})

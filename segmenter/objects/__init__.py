@@ -1,1 +1,0 @@
-"""Cut-outs: hints and a prior for what is object, spread over the region graph."""

@@ -1,0 +1,97 @@
+"""JPEG, decoded straight into an array: going through a PIL image costs two more copies."""
+
+import io
+import re
+
+import imagecodecs
+import numpy as np
+import simplejpeg
+from PIL import ImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+
+from segmenter.errors import SegmenterError
+from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED
+from segmenter.reading.formats.pillow import PillowDecoder, metadata, orientation_of
+from segmenter.reading.raster import Raster, gray_or_rgb
+
+_END_OF_IMAGE = b"\xff\xd9"
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_COLOR_SPACES = {"L": "gray", "RGB": "rgb", "CMYK": "cmyk"}
+# libjpeg's words for pixels that it had to make up.
+_LOSS = re.compile(r"premature end of data|bad \w+ code|instead of RST|Inconsistent progression")
+_LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd([0-79])")
+_MOST_LEFT_OVER = 64  # bytes; cameras leave a few
+
+
+class Jpeg(PillowDecoder):
+    gdal_driver = "JPEG"
+
+    def open(self) -> ImageFile.ImageFile:
+        position = self._precision_offset()
+        self.bits, file = self.read(position, 1)[0] if position else 8, self.file
+        if self.bits != 8:  # Pillow refuses these, but the rest of their header is the same
+            file = io.BytesIO(self.read(0, position) + b"\x08" + self.read(position + 1))
+        file.seek(0)
+        image = JpegImageFile(file)
+        self.scan_start = file.tell()
+        if "exif" in image.info and not image.info.get("jfif_unit"):
+            image.info.pop("dpi", None)  # EXIF must hold one, whether it is known or not
+        return image
+
+    def decode(self, frame: int) -> Raster:
+        data = self.read()
+        # The decoder would fill the missing part with gray and say nothing.
+        if data.rfind(_END_OF_IMAGE, self.scan_start) < 0 and not _has_every_row(data):
+            raise SegmenterError(TRUNCATED)
+        samples, info = self._samples(data), self.image.info
+        peak = 2**self.bits - 1
+        fields = metadata(info, lossy=True, peak=peak)
+        if self.image.mode == "CMYK":  # stored inverted, by Adobe's convention
+            return Raster(peak - samples, "cmyk", **fields)
+        by_exif = orientation_of({"exif": info.get("exif")})  # few readers look at XMP too
+        is_plain = self.bits == 8 and fields["orientation"] == by_exif
+        return gray_or_rgb(samples, is_plain_file=is_plain, **fields)
+
+    def _samples(self, data: bytes) -> np.ndarray:
+        """simplejpeg stops at libjpeg's first warning. imagecodecs reads on, at any depth."""
+        try:
+            return simplejpeg.decode_jpeg(data, _COLOR_SPACES[self.image.mode], strict=True)
+        except ValueError as warning:
+            if _LOSS.search(str(warning)) or self._ended_early(data, str(warning)):
+                raise SegmenterError(DAMAGED) from warning
+        return imagecodecs.jpeg8_decode(data)
+
+    def _ended_early(self, data: bytes, warning: str) -> bool:
+        """Whether the picture was full while data remained, other than padding."""
+        if not (left := _LEFT_OVER.search(warning)) or int(left[1]) <= _MOST_LEFT_OVER:
+            return False
+        if left[2] != "9":  # before a restart marker, within the picture
+            return True
+        end = data.find(_END_OF_IMAGE, self.scan_start)
+        return len(set(data[end - _MOST_LEFT_OVER : end])) > 2
+
+    def _precision_offset(self) -> int:
+        """Where the frame header has its bits per sample; 0 if the segments do not lead there."""
+        position = 2
+        while (segment := self.read(position, 4))[0] == 0xFF:
+            if segment[1] in _FRAME_MARKERS:
+                return position + 4
+            position += 1 if segment[1] == 0xFF else 2 + int.from_bytes(segment[2:])
+        return 0
+
+
+def _has_every_row(data: bytes) -> bool:
+    """Whether only the end marker is lacking, as it is from some cameras."""
+    if len(data) > 32 << 20:  # finding out would delay the refusal by seconds
+        return False
+    # Zeros may fill a download that broke off; a few let the decoder read ahead.
+    image = JpegImageFile(io.BytesIO(data.rstrip(b"\0") + bytes(8)))
+    # With LOAD_TRUNCATED_IMAGES set by some other library, Pillow could not tell us.
+    if image.info.get("progressive") or ImageFile.LOAD_TRUNCATED_IMAGES:
+        return False
+    image.draft(None, (1, 1))
+    try:
+        image.load()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,141 @@
+"""Which pages of a TIFF are frames, which are channels, and which are only reduced copies."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from segmenter.errors import SegmenterError
+from segmenter.reading.arrays import checked_axis
+from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED
+from segmenter.reading.raster import check_size
+
+_SIDE_PICTURES = ("thumbnail", "label", "macro", "map", "overview")  # of whole-slide scans
+_WITHOUT_METADATA = ("generic", "shaped", "uniform")
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A tifffile series, with its axes named: Y, X, C or S for channels, any other for frames."""
+
+    series: Any
+    axes: str
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.series.shape[self.axes.index("X")], self.series.shape[self.axes.index("Y")]
+
+    @property
+    def frame_shape(self) -> list[int]:
+        """The series' shape, with 1 along the axes that lie within a frame."""
+        return [1 if a in "YXCS" else n for a, n in zip(self.axes, self.series.shape, strict=True)]
+
+    def read(self, frame: int) -> np.ndarray:
+        """(H, W, C), from only the pages that hold this frame."""
+        series, shape = self.series, self.series.shape
+        place = np.unravel_index(frame, self.frame_shape)
+        index = [slice(None) if a in "YXCS" else i for a, i in zip(self.axes, place, strict=True)]
+        # The leading axes count pages, and the rest lie within a page.
+        split = next(i for i in range(len(shape)) if math.prod(shape[i:]) <= series.keyframe.size)
+        numbers = np.arange(math.prod(shape[:split])).reshape(shape[:split])[tuple(index[:split])]
+        pages = [self._read_page(number) for number in np.ravel(numbers).tolist()]
+        block = pages[0] if len(pages) == 1 else np.stack(pages)
+        block = block.reshape(*np.shape(numbers), *shape[split:])[(..., *index[split:])]
+        kept = [axis for axis in self.axes if axis in "YXCS"]
+        block = np.moveaxis(block, (kept.index("Y"), kept.index("X")), (0, 1))
+        return block.reshape(*block.shape[:2], -1)
+
+    def _read_page(self, number: int) -> np.ndarray:
+        series, first = self.series, self.series.keyframe
+        file = series.parent.filehandle
+        if series.is_truncated:  # only the first page is listed, and the others' pixels follow it
+            _require(file, series.dataoffset + (number + 1) * first.nbytes)
+            file.seek(series.dataoffset + number * first.nbytes)
+            return file.read_array(series.parent.byteorder + first.dtype.char, first.size)
+        page = series[number]
+        if page is None:
+            raise SegmenterError("a page that its metadata lists is missing")
+        _require(file, max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))))
+        if first.compression == 7:
+            _require_end_marker(file, page)
+        if first.photometric == 6 and first.compression != 7:
+            return _ycbcr_as_rgb(page)
+        return page.asarray(maxworkers=1)
+
+
+def find_frames(tiff: Any, channel_axis: int | None, max_pixels: int) -> list[tuple[Stack, int]]:
+    """Every frame, as its stack and its number in there."""
+    stacks: list[Stack] = []
+    for series in tiff.series:
+        # Where no metadata says so, tifffile takes any smaller page for a level of a pyramid.
+        plain = series.kind in _WITHOUT_METADATA
+        for level in series.levels if plain else [series]:
+            page = level.keyframe
+            aside = page.is_reduced or page.is_mask or level.name.lower() in _SIDE_PICTURES
+            if stacks and aside:
+                continue
+            stack = Stack(level, _name_axes(level, channel_axis))
+            check_size(*stack.size, max_pixels)
+            if not (plain and stacks and _is_smaller_copy(stack, stacks[-1])):
+                stacks.append(stack)
+    # A thumbnail may also come first.
+    stacks = [stack for stack in stacks if not stack.series.keyframe.is_reduced] or stacks
+    frames = [(stack, n) for stack in stacks for n in range(math.prod(stack.frame_shape))]
+    if all(
+        s.series.kind == "generic" and len(s.series) == math.prod(s.frame_shape) for s in stacks
+    ):
+        frames.sort(key=lambda frame: frame[0].series[frame[1]].treeindex)  # the file's own order
+    return frames
+
+
+def _name_axes(series: Any, channel_axis: int | None) -> str:
+    axes, shape = series.axes, series.shape
+    if channel_axis is not None and axes in ("QYX", "IYX"):
+        position = checked_axis(channel_axis, shape) % 3
+        return "YX"[:position] + "C" + "YX"[position:]
+    if axes == "QYX" and 2 * shape[2] <= min(shape[:2]):
+        return "YXC"  # tifffile saves an (H, W, C) array as H pages, unless C is 3 or 4
+    return axes
+
+
+def _is_smaller_copy(small: Stack, large: Stack) -> bool:
+    (width, height), (full_width, full_height) = small.size, large.size
+    same_aspect = abs(width * full_height - height * full_width) <= full_width + full_height
+    if width >= full_width or not same_aspect or small.frame_shape != large.frame_shape:
+        return False
+    rows = np.arange(height) * full_height // height
+    columns = np.arange(width) * full_width // width
+    expected, found = _sketch(large.read(0)[np.ix_(rows, columns)]), _sketch(small.read(0))
+    return bool(np.abs(found - expected).mean() <= 0.4 * np.abs(expected - expected.mean()).mean())
+
+
+def _sketch(samples: np.ndarray) -> np.ndarray:
+    """Gray, and coarse enough that it does not matter how a copy was resampled."""
+    gray = Image.fromarray(np.nan_to_num(samples.mean(axis=2, dtype=np.float32)))
+    return np.asarray(gray.reduce(max(1, min(gray.size) // 16)))
+
+
+def _ycbcr_as_rgb(page: Any) -> np.ndarray:
+    """tifffile converts YCbCr only inside JPEG; libtiff converts and upsamples any."""
+    import imagecodecs
+
+    file = page.parent.filehandle
+    file.seek(0)
+    rgb = imagecodecs.tiff_decode(file.read(), index=page.index, asrgb=True)[..., :3]
+    return np.moveaxis(rgb, 2, 0) if page.keyframe.axes[0] == "S" else rgb
+
+
+def _require_end_marker(file: Any, page: Any) -> None:
+    """A JPEG decoder makes pixels even of the zeros that a broken copy leaves."""
+    start, count = max(zip(page.dataoffsets, page.databytecounts, strict=True))
+    file.seek(start)
+    data = file.read(count)
+    if data.endswith(bytes(16)) and b"\xff\xd9" not in data:
+        raise SegmenterError(DAMAGED)
+
+
+def _require(file: Any, end: int) -> None:
+    if end > file.size:
+        raise SegmenterError(TRUNCATED)

@@ -1,0 +1,120 @@
+"""What GDAL makes of a georeferenced file and its sidecars: its place, and its valid pixels."""
+
+import io
+import math
+import uuid
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyproj
+import rasterio
+import tifffile
+from rasterio.enums import Compression, MaskFlags
+from rasterio.errors import CRSError, NotGeoreferencedWarning
+
+from segmenter.errors import SegmenterError
+from segmenter.image.placement import Placement
+from segmenter.reading.arrays import is_opacity
+from segmenter.reading.formats.decoder import Decoder
+from segmenter.reading.formats.tiff_scale import geo_tags
+from segmenter.reading.raster import Raster, alpha_as_band, no_data
+
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)  # a mask alone is no fault
+
+
+def with_gis_data(raster: Raster, decoder: Decoder, sidecars: dict[str, str]) -> Raster:
+    with _dataset(decoder, sidecars) as dataset:
+        if dataset.shape != raster.samples.shape[:2]:  # GDAL has read another page
+            return raster
+        if len(decoder.sizes) == 1:
+            raster = replace(raster, missing=_missing(dataset, raster))
+        if not (placement := _placement(dataset, sidecars)):
+            return raster
+    size = placement.pixel_size(raster.samples.shape)
+    raster = replace(
+        raster,
+        placement=placement,
+        pixel_size=size if 0 < size[0] * size[1] < math.inf else None,
+        tiff_tags=_tags(placement) if sidecars or not raster.tiff_tags else raster.tiff_tags,
+        spare_counts=True,
+    )
+    # GDAL tags any fourth band of bytes as alpha unless told not to, near infrared included.
+    is_band = raster.alpha == "straight" and not is_opacity(raster.samples[..., -1:], raster.peak)
+    return alpha_as_band(raster) if is_band and raster.palette is None else raster
+
+
+@contextmanager
+def _dataset(decoder: Decoder, sidecars: dict[str, str]) -> Iterator[Any]:
+    """A copy in memory, where GDAL sees these files and no others, whatever they are called."""
+    folder = uuid.uuid4().hex
+    with ExitStack() as stack:
+        stack.enter_context(rasterio.Env())  # which turns GDAL's remarks into log records
+        for role, path in sidecars.items():
+            name = "image.wld" if role == "wld" else f"image.img.{role}"
+            if data := _contents(role, path):
+                stack.enter_context(rasterio.MemoryFile(data, dirname=folder, filename=name))
+        image = rasterio.MemoryFile(decoder.read(), dirname=folder, filename="image.img")
+        yield stack.enter_context(stack.enter_context(image).open(driver=decoder.gdal_driver))
+
+
+def _contents(role: str, path: str) -> bytes:
+    if role != "msk":
+        return _text(path).encode()
+    data = Path(path).read_bytes()
+    if not data.startswith((b"II", b"MM")):  # GDAL would follow a virtual raster to anywhere
+        raise SegmenterError(f"its mask {path} is not a TIFF")
+    return data
+
+
+def _text(path: str) -> str:
+    return Path(path).read_text("utf-8-sig", "replace")
+
+
+def _missing(dataset: Any, raster: Raster) -> np.ndarray | None:
+    found = [] if raster.missing is None else [raster.missing]
+    flags = set(dataset.mask_flag_enums[0])
+    if flags == {MaskFlags.nodata}:
+        found.append(no_data(raster.samples, dataset.nodata))
+    elif not flags & {MaskFlags.all_valid, MaskFlags.alpha}:
+        found.append((dataset.read_masks() == 0).any(axis=0))
+    lerc = Compression.lerc, Compression.lerc_deflate, Compression.lerc_zstd
+    if dataset.compression in lerc and raster.samples.dtype.kind == "f":
+        found.append(np.isnan(dataset.read()).any(axis=0))  # tifffile reads these as 0
+    return np.logical_or.reduce(found) if found else None
+
+
+def _placement(dataset: Any, sidecars: dict[str, str]) -> Placement | None:
+    grid, crs = dataset.transform, dataset.crs
+    if grid.is_identity:
+        grid, crs = dataset.gcps
+        if len(grid) < 3:
+            if "wld" in sidecars:
+                raise SegmenterError(f"its world file {sidecars['wld']} is not six numbers")
+            return None
+    if not crs and "prj" in sidecars:
+        try:
+            crs = rasterio.CRS.from_wkt(_text(sidecars["prj"]).strip())
+        except CRSError:
+            raise SegmenterError(f"{sidecars['prj']} names no coordinate system") from None
+    if not crs:
+        return Placement(grid, None, is_on_earth=False)
+    wkt = crs.to_wkt(version="WKT2_2019")
+    ellipsoid = pyproj.CRS(wkt).ellipsoid
+    is_earth = ellipsoid is not None and abs(ellipsoid.semi_major_metre - 6.375e6) < 3e4
+    return Placement(grid, wkt, is_earth)
+
+
+def _tags(placement: Placement) -> tuple[Any, ...]:
+    """GeoTIFF's tags for this placement, as GDAL writes them."""
+    grid = {"gcps" if isinstance(placement.grid, list) else "transform": placement.grid}
+    file = io.BytesIO()
+    with rasterio.open(file, "w", "GTiff", 1, 1, 1, placement.crs, dtype="uint8", **grid):
+        pass
+    file.seek(0)
+    with tifffile.TiffFile(file) as tiff:
+        return geo_tags(tiff.pages.first)

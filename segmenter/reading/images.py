@@ -1,0 +1,66 @@
+"""Files, PIL images and arrays become a `Picture`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from segmenter.errors import OptionError, SegmenterError
+from segmenter.image import Picture
+from segmenter.options import MAX_PIXELS
+from segmenter.reading.masks import Mask
+from segmenter.reading.pictures import both, to_picture
+from segmenter.reading.raster import Raster
+from segmenter.reading.sources import name_of, named_errors, read_raster
+
+
+def read_image(
+    source: Any,
+    *,
+    frame: int | None = None,
+    channel_axis: int | None = None,
+    channels: Sequence[int] | None = None,
+    mask: Any = None,
+    max_pixels: int = MAX_PIXELS,
+) -> Picture:
+    """Read a path, a PIL image or anything that `np.asarray` takes; see docs/inputs.md.
+
+    A `Picture` is already read, so only `mask` applies to it.
+    """
+    picture = source
+    if not isinstance(source, Picture):
+        picked, name = _channel_list(channels), name_of(source)
+        with named_errors(name):
+            raster = read_raster(
+                source, frame=frame, channel_axis=channel_axis, max_pixels=max_pixels
+            )
+            picture = to_picture(raster, picked, name)
+    if mask is None:
+        return picture
+    with named_errors(name_of(mask, "mask")):
+        kept = Mask(read_companion(mask, picture, frame)).inside()
+    return replace(picture, valid=both(picture.valid, kept))
+
+
+def read_companion(source: Any, picture: Picture, frame: int | None = None) -> Raster:
+    """Read a mask or marks, which must have the picture's upright size."""
+    height, width = picture.shape
+    raster = read_raster(
+        source, frame=frame, max_pixels=max(MAX_PIXELS, width * height), one_fits_all=True
+    )
+    rows, columns, _ = raster.samples.shape
+    if (rows, columns) != picture.shape:
+        raise SegmenterError(
+            f"is {columns} x {rows} pixels, but {picture.name} is {width} x {height} upright"
+        )
+    return raster
+
+
+def _channel_list(channels: Any) -> list[int] | None:
+    if channels is None:
+        return None
+    numbers = np.atleast_1d(np.array(channels, object)).tolist()
+    if not numbers or not all(isinstance(n, int | np.integer) and n >= 0 for n in numbers):
+        raise OptionError(f"channels must be whole numbers >= 0, not {channels!r}")
+    return [int(number) for number in numbers]
