@@ -1,18 +1,24 @@
 """Spectral image segmentation: `segment`, `cutout`, `prepare`, and the same for folders."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from segmenter.errors import SegmenterError
-
-if TYPE_CHECKING:
-    from segmenter import spectral
-    from segmenter.batch import cutout_folder, save, segment_folder
-    from segmenter.pipeline import Prepared, cutout, prepare, segment
-    from segmenter.result import Segmentation
+from segmenter.errors import OptionError, SegmenterError
 
 __all__ = [
+    "CutoutFolderOptions",
+    "CutoutOptions",
+    "ImageSource",
+    "Item",
+    "ObjectOptions",
+    "OptionError",
+    "Picture",
+    "PrepareOptions",
     "Prepared",
+    "Region",
+    "RegionOptions",
+    "SegmentFolderOptions",
+    "SegmentOptions",
     "Segmentation",
     "SegmenterError",
     "cutout",
@@ -25,20 +31,54 @@ __all__ = [
 ]
 
 _HOMES = {
-    "pipeline": ("Prepared", "cutout", "prepare", "segment"),
+    "batch": (
+        "CutoutFolderOptions",
+        "Item",
+        "SegmentFolderOptions",
+        "cutout_folder",
+        "save",
+        "segment_folder",
+    ),
+    "image": ("Picture",),
+    "jobs": ("CutoutOptions", "ObjectOptions", "RegionOptions", "SegmentOptions"),
+    "jobs.cutout": ("cutout",),
+    "jobs.segment": ("segment",),
+    "labels.measures": ("Region",),
+    "options": ("PrepareOptions",),
+    "prepared": ("Prepared", "prepare"),
+    "reading": ("ImageSource",),
     "result": ("Segmentation",),
-    "batch": ("cutout_folder", "save", "segment_folder"),
 }
 
+if TYPE_CHECKING:
+    from segmenter import spectral
+    from segmenter.batch import (
+        CutoutFolderOptions,
+        Item,
+        SegmentFolderOptions,
+        cutout_folder,
+        save,
+        segment_folder,
+    )
+    from segmenter.image import Picture
+    from segmenter.jobs import CutoutOptions, ObjectOptions, RegionOptions, SegmentOptions
+    from segmenter.jobs.cutout import cutout
+    from segmenter.jobs.segment import segment
+    from segmenter.labels.measures import Region
+    from segmenter.options import PrepareOptions
+    from segmenter.prepared import Prepared, prepare
+    from segmenter.reading import ImageSource
+    from segmenter.result import Segmentation
+else:  # hidden from type checkers, which would let any misspelt name pass
 
-def __getattr__(name: str) -> Any:
-    # Names load on first use, so that `--help` does not wait for numpy and numba.
-    if name == "spectral":
-        return import_module("segmenter.spectral")
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"segmenter.{module}"), name)
-    raise AttributeError(f"module 'segmenter' has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        # Names load on first use, so that `--help` does not wait for numpy and numba.
+        if name == "spectral":
+            return import_module("segmenter.spectral")
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"segmenter.{module}"), name)
+        raise AttributeError(f"module 'segmenter' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,128 +1,220 @@
-"""Every option, declared once for Python and the command line. Imports nothing heavy."""
+"""Every option, declared once for Python, type checkers and the command. Imports nothing heavy.
 
+A group is a `TypedDict`. Callers give any of its keys, and `settled` checks and completes them.
+"""
+
+import inspect
 import math
 import os
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from numbers import Integral, Real
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, get_origin
 
 from segmenter.errors import OptionError
 
 PathName = str | os.PathLike[str]
-Weighting = Literal["learned", "deep", "color", "gray"]
+Weights = Literal["learned", "deep", "color", "gray"]
 Laplacian = Literal["symmetric", "random-walk", "unnormalized"]
 Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]
 Solver = Literal["auto", "amg", "dense"]
 
 MAX_PIXELS = 300_000_000
-MAX_SUPERPIXELS = 1_000_000
+DEFAULT_CLASS = "object"
 
-
-def option(default: Any, help: str, *, least: float | None = None, positive: bool = False) -> Any:
-    return field(default=default, metadata={"help": help, "least": least, "positive": positive})
-
-
-@dataclass(frozen=True)
-class Options:
-    """A group of options that checks its values against their declarations."""
-
-    def __post_init__(self) -> None:
-        for declared in fields(self):
-            value = getattr(self, declared.name)
-            if value is None and declared.default is None:
-                continue
-            if wanted := _unmet(value, declared.type, declared.metadata):
-                raise OptionError(f"{declared.name} must be {wanted}, not {value!r}")
-
-    @classmethod
-    def take(cls, options: dict[str, Any]) -> Self:
-        """Build this group from its entries in `options`, and remove them from there."""
-        return cls(**{f.name: options.pop(f.name) for f in fields(cls) if f.name in options})
+Group = TypeVar("Group", bound=Mapping[str, Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class ReadOptions(Options):
-    channels: Sequence[int] | None = option(None, "Channels that count, from 0. Default: all.")
-    channel_axis: int | None = option(
-        None, "The axis of the channels, where a source does not say: 0 for a TIFF's pages."
-    )
-    frame: int | None = option(None, "Only this frame of a stack, from 0.", least=0)
-    max_pixels: int = option(MAX_PIXELS, "Refuse images with more pixels than this.", least=1)
+class Option:
+    default: Any
+    help: str
+    least: int | None = None
+    most: float = math.inf
+    rule: Callable[[Mapping[str, Any]], None] | None = None
+    """Raises where a value that is given is wrong, alone or beside the other options."""
+    type: Any = None
+    """Filled in from the annotation."""
 
 
-@dataclass(frozen=True)
-class GraphOptions(Options):
-    weights: Weighting = option(
-        "learned", "How regions are compared. color and gray use no trained model."
-    )
-    graph: Literal["adjacent", "similar"] = option(
-        "adjacent", "adjacent gives connected segments; similar gives classes of like regions."
-    )
-    superpixels: int = option(
-        2000, "How many superpixels: more find finer detail. 0 makes each pixel a node.", least=0
-    )
-    sigma: float | None = option(
-        None, "Scale of gray and color weights. Default: from the image.", positive=True
-    )
-    device: str = option("auto", "Where deep weights run: auto, cpu, cuda, cuda:N or mps.")
-    backbone: PathName = option(
-        "facebook/dinov2-small", "Hugging Face name or folder of DINOv2-small, for deep weights."
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.superpixels > MAX_SUPERPIXELS:
-            raise OptionError(f"superpixels must be at most {MAX_SUPERPIXELS:,}")
-        if self.weights not in ("gray", "color"):
-            if self.sigma is not None:
-                raise OptionError(f"sigma needs gray or color weights, not {self.weights}")
-            if not self.superpixels:
-                raise OptionError(f"superpixels=0 needs gray or color weights, not {self.weights}")
-
-    @property
-    def views(self) -> float:
-        """Up to 8,000 superpixels the image is judged as a whole; beyond, as this many parts."""
-        return max(1, self.superpixels / 8000)
+def _two_segments(options: Mapping[str, Any]) -> None:
+    if options["assign"] not in ("auto", "kmeans") and options.get("k") not in (None, 2):
+        raise OptionError(
+            f"assign={options['assign']} makes two segments; use kmeans for k={options['k']}"
+        )
 
 
-@dataclass(frozen=True)
-class CutOptions(Options):
-    k: int | None = option(None, "Number of segments. Default: chosen per image.", least=1)
-    detail: float = option(
-        1.0, "When k is chosen: below 1 for fewer segments, above 1 for more.", positive=True
-    )
-    laplacian: Laplacian = option("symmetric", "Which graph Laplacian is solved.")
-    assign: Assignment = option(
-        "auto", "From eigenvectors to segments. auto is fiedler for k=2, otherwise kmeans."
-    )
-    solver: Solver = option("auto", "Eigensolver. auto is amg above a few hundred nodes.")
-    seed: int = option(0, "Seed of the solver's start vectors.", least=0)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.assign not in ("auto", "kmeans") and self.k not in (None, 2):
-            raise OptionError(f"assign={self.assign} makes two segments; use kmeans for k={self.k}")
+def box_corners(box: Any) -> tuple[int, int, int, int]:
+    """x0, y0, x1, y1 in whole pixels."""
+    try:
+        x0, y0, x1, y1 = (round(float(number)) for number in box)
+    except (TypeError, ValueError, OverflowError):
+        raise OptionError(f"box must be four numbers, x0, y0, x1, y1, not {box!r}") from None
+    if any(0 < float(number) < 1 for number in box) and max(x1, y1) <= 1:
+        raise OptionError(f"box is in pixels, not in shares of the image like {box!r}")
+    if x0 >= x1 or y0 >= y1:
+        raise OptionError(f"box must be in pixels, with x0 < x1 and y0 < y1, not {box!r}")
+    return x0, y0, x1, y1
 
 
-@dataclass(frozen=True)
-class PieceOptions(Options):
-    min_area: int = option(0, "Absorb connected pieces of fewer pixels than this.", least=0)
-    instances: bool = option(False, "Number each connected piece by itself, for counting.")
+def _whole_box(options: Mapping[str, Any]) -> None:
+    box_corners(options["box"])
 
 
-def split_options(options: Mapping[str, Any], *groups: type[Options]) -> list[Any]:
-    """Deal keyword options out to their groups; a name that fits none is an error."""
-    left = dict(options)
-    built = [group.take(left) for group in groups]
-    if left:
-        known = ", ".join(f.name for group in groups for f in fields(group))
-        raise OptionError(f"unknown option {next(iter(left))!r}; the options here are {known}")
-    return built
+class ReadOptions(TypedDict, total=False):
+    channels: Annotated[
+        Sequence[int] | None, Option(None, "Channels that count, from 0. Default: all.")
+    ]
+    channel_axis: Annotated[
+        int | None,
+        Option(
+            None, "The axis of the channels, where a source does not say: 0 for a TIFF's pages."
+        ),
+    ]
+    frame: Annotated[int | None, Option(None, "Only this frame of a stack, from 0.", least=0)]
+    max_pixels: Annotated[
+        int, Option(MAX_PIXELS, "Refuse images with more pixels than this.", least=1)
+    ]
 
 
-def _unmet(value: Any, kind: Any, limits: Mapping[str, Any]) -> str | None:
+class GraphOptions(TypedDict, total=False):
+    weights: Annotated[
+        Weights, Option("learned", "How regions are compared. color and gray use no trained model.")
+    ]
+    graph: Annotated[
+        Literal["adjacent", "similar"],
+        Option(
+            "adjacent", "adjacent gives connected segments; similar gives classes of like regions."
+        ),
+    ]
+    superpixels: Annotated[
+        int,
+        Option(
+            2000,
+            "How many superpixels: more find finer detail. 0 makes each pixel a node.",
+            least=0,
+            most=1_000_000,
+        ),
+    ]
+    sigma: Annotated[
+        float | None, Option(None, "Scale of gray and color weights. Default: from the image.")
+    ]
+    device: Annotated[
+        str, Option("auto", "Where deep weights run: auto, cpu, cuda, cuda:N or mps.")
+    ]
+    backbone: Annotated[
+        PathName,
+        Option(
+            "facebook/dinov2-small",
+            "Hugging Face name or folder of DINOv2-small, for deep weights.",
+        ),
+    ]
+
+
+class KOption(TypedDict, total=False):
+    k: Annotated[
+        int | None, Option(None, "Number of segments. Default: chosen per image.", least=1)
+    ]
+
+
+class SolverOptions(TypedDict, total=False):
+    laplacian: Annotated[Laplacian, Option("symmetric", "Which graph Laplacian is solved.")]
+    assign: Annotated[
+        Assignment,
+        Option(
+            "auto",
+            "From eigenvectors to segments. auto is fiedler for k=2, otherwise kmeans.",
+            rule=_two_segments,
+        ),
+    ]
+    solver: Annotated[Solver, Option("auto", "Eigensolver. auto is amg above a few hundred nodes.")]
+    seed: Annotated[int, Option(0, "Seed of the solver's start vectors.", least=0)]
+
+
+class DetailOption(TypedDict, total=False):
+    detail: Annotated[
+        float, Option(1.0, "When k is chosen: below 1 for fewer segments, above 1 for more.")
+    ]
+
+
+class BoxOption(TypedDict, total=False):
+    box: Annotated[
+        Collection[float] | None,
+        Option(None, "X0,Y0,X1,Y1 in pixels: the object lies inside.", rule=_whole_box),
+    ]
+
+
+class PieceOptions(TypedDict, total=False):
+    min_area: Annotated[
+        int, Option(0, "Absorb connected pieces of fewer pixels than this.", least=0)
+    ]
+    instances: Annotated[
+        bool, Option(False, "Number each connected piece by itself, for counting.")
+    ]
+
+
+class PrepareOptions(GraphOptions, ReadOptions, total=False):
+    pass
+
+
+class CutOptions(KOption, DetailOption, SolverOptions, total=False):
+    pass
+
+
+@cache
+def declared(*groups: type) -> dict[str, Option]:
+    """The options of these groups, by name."""
+    parts = {
+        name: get_args(hint) for group in groups for name, hint in group.__annotations__.items()
+    }
+    return {name: replace(option, type=kind) for name, (kind, option) in parts.items()}
+
+
+def settled(given: Mapping[str, Any], group: type[Group], *more: type) -> Group:
+    """All of a group's options: those given, checked, and the defaults of the rest."""
+    known = declared(cast(type, group), *more)
+    options = {name: option.default for name, option in known.items()} | dict(given)
+    changed = []
+    for name, value in given.items():
+        if name not in known:
+            raise OptionError(f"unknown option {name!r}; the options here are {', '.join(known)}")
+        if value is known[name].default:
+            continue
+        if wanted := _unmet(value, known[name]):
+            raise OptionError(f"{name} must be {wanted}, not {value!r}")
+        changed.append(known[name])
+    for option in changed:
+        if option.rule:
+            option.rule(options)
+    return cast(Group, options)
+
+
+def only(options: Mapping[str, Any], group: type[Group]) -> Group:
+    """Those of the options that belong to a group."""
+    known = declared(cast(type, group))
+    return cast(Group, {name: value for name, value in options.items() if name in known})
+
+
+def showing_options(function: Function) -> Function:
+    """Spell `**options: Unpack[Group]` out for `help()` and for a shell's completion."""
+    signature = inspect.signature(function)
+    *named, rest = signature.parameters.values()
+    options = declared(get_args(rest.annotation)[0])
+    keywords = [
+        inspect.Parameter(name, rest.KEYWORD_ONLY, default=option.default, annotation=option.type)
+        for name, option in options.items()
+    ]
+    cast(Any, function).__signature__ = signature.replace(parameters=named + keywords)
+    lines = "".join(f"\n    {name}: {option.help}" for name, option in options.items())
+    function.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:{lines}"
+    return function
+
+
+def _unmet(value: Any, option: Option) -> str | None:
     """Describe what `value` should have been, or return None if it is fine."""
+    kind = option.type
     if get_origin(kind) is Literal:
         known = isinstance(value, str) and value in get_args(kind)
         return None if known else "one of " + ", ".join(get_args(kind))
@@ -130,16 +222,16 @@ def _unmet(value: Any, kind: Any, limits: Mapping[str, Any]) -> str | None:
         return None if value in (True, False) else "True or False"
     if kind in (str, str | None):
         return None if isinstance(value, str) and value else "text"
-    if kind == PathName | None or kind == PathName:
+    if kind in (PathName, PathName | None):
         return None if isinstance(value, str | os.PathLike) else "a path"
     if kind == Sequence[str]:
         texts = isinstance(value, Collection) and all(isinstance(part, str) for part in value)
         return None if texts else "text, or a list of texts"
-    if kind in (int, int | None):
-        least = limits["least"]
-        whole = isinstance(value, Integral) and not isinstance(value, bool)
-        wanted = "a whole number" + ("" if least is None else f" >= {least}")
-        return None if whole and (least is None or value >= least) else wanted
-    if limits["positive"]:
+    if kind in (float, float | None):
         return None if isinstance(value, Real) and 0 < float(value) < math.inf else "a number > 0"
+    if kind in (int, int | None):
+        least = -math.inf if option.least is None else option.least
+        if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+            return "a whole number" + ("" if option.least is None else f" >= {least}")
+        return f"at most {option.most:,}" if int(value) > option.most else None
     return None

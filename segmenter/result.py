@@ -1,14 +1,22 @@
-"""What `segment` and `cutout` return."""
+"""What every job returns."""
 
-from dataclasses import dataclass, field
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
+from PIL import Image
 from scipy import sparse
 
+from segmenter.errors import OptionError
 from segmenter.image import Picture
-from segmenter.labels.drawing import overlay
+from segmenter.labels.drawing import overlay, reduced
+from segmenter.labels.matte import matted_bands
 from segmenter.labels.measures import Region, measure
 from segmenter.labels.runs import Runs
+
+_NOTEBOOK_SIDE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +28,10 @@ class Segmentation:
     """
     k: int
     """The number of segments."""
+    classes: Sequence[str] = field(repr=False)
+    """k names by rising label, so label n is a `classes[n - 1]` unless there are gaps."""
+    confidence: np.ndarray = field(repr=False)
+    """(k,) in 0..1 by rising label, for putting doubtful results first."""
     eigenvalues: np.ndarray = field(repr=False)
     """The smallest eigenvalues, rising. Empty where the solver is "direct"."""
     eigenvectors: np.ndarray = field(repr=False)
@@ -35,10 +47,25 @@ class Segmentation:
     weights: sparse.csr_array = field(repr=False)
     """(nodes, nodes) symmetric edge weights."""
 
+    def __post_init__(self) -> None:
+        names = self.classes
+        is_list = isinstance(names, list | tuple | np.ndarray) and len(names) == self.k
+        if not (is_list and all(isinstance(name, str) and name for name in names)):
+            raise OptionError(
+                f"classes must be {self.k} names, one for each segment, not {names!r}"
+            )
+        object.__setattr__(self, "classes", tuple(map(str, names)))
+
+    def named(self, classes: str | Sequence[str]) -> Self:
+        """The same result with these classes: one name for all segments, or one for each."""
+        return replace(self, classes=(classes,) * self.k if isinstance(classes, str) else classes)
+
+    def classes_by_label(self) -> dict[int, str]:
+        return dict(zip(self._numbers().tolist(), self.classes, strict=True))
+
     def masks(self) -> np.ndarray:
         """(k, H, W) bool: one mask for each segment, by rising label."""
-        numbers = Runs.of(self.labels).numbers
-        return self.labels == numbers[numbers > 0, None, None]
+        return self.labels == self._numbers()[:, None, None]
 
     def overlay(self) -> np.ndarray:
         """(H, W, 3) uint8: the picture with its segments tinted and outlined."""
@@ -47,3 +74,22 @@ class Segmentation:
     def regions(self) -> list[Region]:
         """Each segment's area, box, centroid and mean value, by rising label."""
         return measure(self.picture, self.labels)
+
+    def rgba(self) -> np.ndarray:
+        """(H, W, 4): the photo, transparent where the label is 0. uint16 for 16-bit RGB."""
+        return np.concatenate(list(matted_bands(self.picture, self.labels)))
+
+    def alpha(self) -> np.ndarray:
+        """(H, W) float32 in 0..1: the opacity of `rgba`, with its soft edge."""
+        bands = matted_bands(self.picture, self.labels)
+        return np.concatenate([b[..., 3] / np.float32(np.iinfo(b.dtype).max) for b in bands])
+
+    def _numbers(self) -> np.ndarray:
+        numbers = Runs.of(self.labels).numbers
+        return numbers[numbers > 0]
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        file, (_, drawn) = io.BytesIO(), reduced(self.picture, self.labels, _NOTEBOOK_SIDE)
+        Image.fromarray(drawn).save(file, "PNG", icc_profile=self.picture.icc_profile)
+        return file.getvalue()

@@ -1,62 +1,49 @@
-"""Rebuild shipped models: python -m training DATA MODEL..."""
+"""Rebuild shipped models: python -m training DATA RECIPE..."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from segmenter import weights
-from segmenter.weights.network import shipped
-from training.data import bsds, without_copies
-from training.model import RegionModel
-from training.object_data import ecssd
+from segmenter import models
 from training.objects import fit_object_model
 from training.regions import fit_deep, fit_learned
 from training.saliency import fit_saliency
 from training.things import fit_things
+from training.workshop import Workshop
 
-# Each model may use those before it.
-MODELS = (
-    *("deep", "learned", "deep_object", "deep_hints", "learned_object", "learned_hints"),
-    "things",
-)
-FOLDER = Path(weights.__file__).parent / "models"
-ECSSD_FITTED = 400  # by name; the rest are only ever scored
+# Each gives its files by name, and may use the models of those before it.
+RECIPES = {
+    "deep": fit_deep,
+    "learned": fit_learned,
+    "deep_object": partial(fit_object_model, name="deep_object"),
+    "deep_hints": partial(fit_object_model, name="deep_hints"),
+    "learned_object": fit_saliency,
+    "learned_hints": partial(fit_object_model, name="learned_hints"),
+    "things": fit_things,
+}
 
 
-def build(name, data, cache, effort):
-    seed = MODELS.index(name) + 1
+def build(recipe, data, output, cache, effort):
+    seed = list(RECIPES).index(recipe) + 1
     torch.manual_seed(seed)
-    rng = np.random.default_rng([0, seed])
-    photos = bsds(data / "bsds500" / "train")
-    if name == "deep":
-        return fit_deep(photos, cache, effort, rng)
-    if name == "things":
-        return fit_things(photos, effort, rng)
-    objects = ecssd(data / "ecssd")[:ECSSD_FITTED]
-    if name == "learned":
-        unlabelled = without_copies(objects, photos + bsds(data / "bsds500" / "val"))
-        teacher = RegionModel(shipped("deep").parameters, cache)
-        return fit_learned(photos, unlabelled, teacher, effort, rng)
-    if name == "learned_object":
-        return fit_saliency(objects, effort, rng)
-    weighting, task = name.split("_")
-    model = RegionModel(shipped(weighting).parameters, cache)
-    return fit_object_model(objects, model, task == "hints", effort, rng)
+    workshop = Workshop(data, output, cache, effort, np.random.default_rng([0, seed]))
+    workshop.save(RECIPES[recipe](workshop))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder that holds bsds500/ and ecssd/")
-    parser.add_argument("models", nargs="+", choices=(*MODELS, "all"))
+    parser.add_argument("recipes", nargs="+", choices=(*RECIPES, "all"))
+    parser.add_argument("--output", type=Path, default=Path(models.__file__).parent)
     parser.add_argument("--cache", type=Path, default=Path("build/features"), help="for features")
-    parser.add_argument("--effort", type=float, default=1.0, help="scales the training steps")
-    arguments = parser.parse_args()
+    parser.add_argument("--effort", type=float, default=1.0, help="scales steps and scenes")
+    given = parser.parse_args()
     torch.set_num_threads(1)  # so that the result does not depend on the number of cores
-    for name in MODELS if "all" in arguments.models else arguments.models:
-        parameters = build(name, arguments.data, arguments.cache, arguments.effort)
-        np.savez(FOLDER / f"{name}.npz", **{k: v.astype(np.float16) for k, v in parameters.items()})
+    for recipe in RECIPES if "all" in given.recipes else given.recipes:
+        build(recipe, given.data, given.output, given.cache, given.effort)
 
 
 if __name__ == "__main__":

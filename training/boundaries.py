@@ -8,15 +8,10 @@ from skimage.segmentation import find_boundaries
 from torch.nn import functional
 
 from segmenter.image.resample import resize
-from segmenter.weights.learned import TOKEN_LEVEL, token_planes
-from segmenter.weights.mobilenet import mobile_unet
-from segmenter.weights.network import unet
+from segmenter.weights.deep import TOKEN_LEVEL, token_planes
 from training.augment import aligned_grid, random_grid, recolor, sample, thinned
-from training.layers import fit, unet_widths
+from training.fitting import fit
 
-WIDTHS = unet_widths((16, 24, 32, 48, 64), finest=8) | {"edge": 1, "embed": 12}
-DEEP_WIDTHS = unet_widths((16, 24, 64, 96, 128), finest=8) | {"edge": 1, "embed": 16}
-DEEP_WIDTHS |= {"squeeze": 96, "read": 96, "extra": 96}
 BATCH, POINTS = 6, 224
 CROP, DEEP_CROP = 224, 288
 CELL = 2 << TOKEN_LEVEL
@@ -60,15 +55,14 @@ def _mirror(position, size):
     return ((1 - np.abs((position + 1) % 4 - 2) / 2) * size).astype(int).clip(0, size - 1)
 
 
-def loss(layers, crops):
+def loss(network, crops):
     lab, drawn, cells, together, tokens = map(torch.stack, zip(*crops, strict=True))
-    extras = {TOKEN_LEVEL: thinned(tokens, kept=12)} if tokens.numel() else {}
+    extras = [thinned(tokens, kept=12)] if tokens.numel() else []
     with torch.autocast("cpu", torch.bfloat16):
-        decoded = mobile_unet(layers, lab) if layers.pretrained else unet(layers, lab, extras)
-        edge, embedding = layers.mix("edge", decoded[0]), layers.mix("embed", decoded[1])
+        edge, embedding = network.logits(lab.to(memory_format=torch.channels_last), *extras)
     # Boundaries are rare, and missing one merges two objects.
     edge_loss = functional.binary_cross_entropy_with_logits(
-        edge.float() - 2, drawn, pos_weight=torch.tensor(3.0)
+        edge.float(), drawn, pos_weight=torch.tensor(3.0)
     )
     points = embedding.float().flatten(2).mT.take_along_dim(cells[..., None], 1)
     squares = points.square().sum(2)
@@ -82,10 +76,10 @@ def loss(layers, crops):
     return torch.stack([edge_loss, (1 if extras else 0.4) * pair_loss])
 
 
-def fit_network(layers, photos, drawings, steps, rate, rng):
+def fit_network(network, photos, drawings, steps, rate, rng):
     def loss_of_batch():
         chosen = [photos[index] for index in rng.integers(len(photos), size=BATCH - 1)]
         chosen.append(drawings[rng.integers(len(drawings))])
-        return loss(layers, [one.random_crop(rng) for one in chosen])
+        return loss(network, [one.random_crop(rng) for one in chosen])
 
-    fit(layers, loss_of_batch, steps, rate)
+    fit(network, loss_of_batch, steps, rate)

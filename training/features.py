@@ -4,8 +4,9 @@ import hashlib
 
 import numpy as np
 
-from segmenter.options import GraphOptions
+from segmenter.options import GraphOptions, settled
 from segmenter.weights.deep import backbone_features
+from training.cards import CARDS
 
 COMPONENTS = 128
 
@@ -14,7 +15,8 @@ def cached_features(item, folder):
     path = folder / f"{hashlib.sha256(item.image.tobytes()).hexdigest()[:24]}.npy"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        np.save(path, backbone_features(item.working(), GraphOptions()).astype(np.float16))
+        pixels, options = CARDS["deep"]["settings"]["view_pixels"], settled({}, GraphOptions)
+        np.save(path, backbone_features(item.working(), pixels, options).astype(np.float16))
     return np.load(path).astype(np.float32)
 
 

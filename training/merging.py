@@ -8,11 +8,12 @@ import torch
 from scipy import sparse
 from torch.nn import functional
 
-from segmenter.weights.layers import Layers
+from segmenter.models import Model
 from segmenter.weights.merging import Regions, merge_levels, share_apart
-from training.layers import TrainableLayers, fit
+from training.fitting import fit
+from training.networks import Judge
+from training.workshop import exported
 
-WIDTHS = {"judge0": 32, "judge1": 16, "judge2": 1}
 EDGES_PER_ROUND = 200
 
 
@@ -49,7 +50,7 @@ def collect(cases, judge, rng):
             # A wrong merge costs more the larger the smaller region is.
             stake = regions.region_sums[regions.pairs, 0].min(1) ** 0.7
             chance = np.minimum(EDGES_PER_ROUND * stake / stake.sum(), 1)
-            table = np.c_[stake / chance, case.share_apart(regions), regions.features().T]
+            table = np.c_[stake / chance, case.share_apart(regions), regions.features()]
             table[:, 0] /= max(1, len(table) / 300) ** 0.75
             rows.append(table[rng.random(len(table)) < chance].astype(np.float32))
         return judge(regions)
@@ -59,29 +60,28 @@ def collect(cases, judge, rng):
     return np.concatenate(rows)
 
 
-def fit_judge(cases, rng, turns=2, steps=4000):
+def fit_judge(name, cases, steps, rng, turns=2):
     judge = boundary_strength
     for _ in range(turns):
-        parameters = _fit_rows(collect(cases, judge, rng), steps)
-        judge = partial(share_apart, Layers(parameters))
-    return parameters
+        data = exported(name, _fit_rows(collect(cases, judge, rng), steps))
+        judge = partial(share_apart, Model(data))
+    return data
 
 
 def _fit_rows(rows, steps):
     mean, spread = rows[:, 2:].mean(0), rows[:, 2:].std(0) + 1e-3
     features, target = torch.from_numpy((rows[:, 2:] - mean) / spread), torch.from_numpy(rows[:, 1])
     weight = torch.from_numpy(rows[:, 0] / rows[:, 0].mean())
-    layers = TrainableLayers(WIDTHS)
+    judge = Judge(len(mean))
 
     def loss_of_batch():
         batch = torch.randint(len(rows), (1024,))
-        noisy = features[batch] + 0.15 * torch.randn(1024, len(mean))
-        hidden = layers.mix("judge0", noisy[None, None].permute(0, 3, 1, 2)).relu()
-        logit = layers.mix("judge2", layers.mix("judge1", hidden).relu()).flatten()
-        return functional.binary_cross_entropy_with_logits(logit, target[batch], weight[batch])
+        logits = judge.logits(features[batch] + 0.15 * torch.randn(1024, len(mean)))
+        return functional.binary_cross_entropy_with_logits(logits, target[batch], weight[batch])
 
-    fit(layers, loss_of_batch, steps, rate=5e-3, decay=0.3, reports=1)
-    parameters = layers.export()
-    parameters["judge0.weight"] = parameters["judge0.weight"][..., 0, 0] / spread
-    parameters["judge0.bias"] -= parameters["judge0.weight"] @ mean
-    return parameters
+    fit(judge, loss_of_batch, steps, rate=5e-3, decay=0.3, reports=1)
+    with torch.no_grad():  # so that it takes features as they come
+        first = judge.layers[0]
+        first.weight /= torch.from_numpy(spread)
+        first.bias -= first.weight @ torch.from_numpy(mean)
+    return judge

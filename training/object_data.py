@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
+from segmenter.image.layout import nearest
 from segmenter.image.resample import fit_shape, resize
 from segmenter.jobs.cutout.cues import Cues
 from segmenter.jobs.cutout.hints import Hints
@@ -30,8 +31,8 @@ def collages(photos, count):
     return [_pasted(photos, rng) for _ in range(count)]
 
 
-def drawn_things():
-    return [one for one in scenes(120, np.random.default_rng([0, 4])) if one.has_things]
+def drawn_things(count):
+    return [one for one in scenes(count, np.random.default_rng([0, 4])) if one.has_things]
 
 
 def _pasted(items, rng):
@@ -72,13 +73,13 @@ class Example:
     """A label image of the size of `color`."""
 
     @classmethod
-    def of(cls, item, model):
+    def of(cls, item, model, judge):
         working, evidence = model.look_at(item)
-        graph, affinity = evidence.graph, model.affinity(evidence)
+        graph, affinity = evidence.graph, evidence.affinity(judge)
         shape = fit_shape(item.image.shape, _PIXELS)
-        objects = Image.fromarray(item.truths[0]).resize(shape[::-1], Image.Resampling.NEAREST)
+        objects = nearest(item.truths[0], shape)
         slim = replace(graph, nodes=graph.nodes.astype(np.int16), cracks=None)
-        return cls(resize(working.color, shape), Cues(slim, affinity), np.asarray(objects))
+        return cls(resize(working.color, shape), Cues(slim, affinity), objects)
 
     def task(self, modes, rng):
         """Hints, a window and the mask that they ask for: automatic, by a box or by strokes.

@@ -1,51 +1,60 @@
-"""MobileNetV3-small's ImageNet weights, as layers that training may move a little."""
+"""MobileNetV3-small with ImageNet's weights, which training may move a little."""
 
 import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import nn
+from torch.nn.utils.parametrize import register_parametrization
 
-from segmenter.weights.layers import LAB_GAIN, LAB_SHIFT
-from segmenter.weights.mobilenet import BLOCKS
+from training.cards import MOBILENET
 from training.data import Labelled
+from training.networks import MobileEncoder
+from training.networks.unet import centred
 
-SOURCE = "timm/mobilenetv3_small_100.lamb_in1k"
 MEAN, SPREAD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 FREEDOM = 0.2  # at 1, a few hundred photos overwrite what ImageNet taught
 
 
-class Tethered(nn.Module):
-    """Learns a change in units of each row's size, so weight decay pulls back to the start."""
+class Tether(nn.Module):
+    """Makes a parameter a change from `start`, so that weight decay pulls back to there."""
 
-    def __init__(self, weight, bias):
+    def __init__(self, start, unit):
         super().__init__()
-        self.weight, self.bias = weight, bias
-        self.size = weight.square().mean((1, 2, 3), keepdim=True).sqrt()
-        self.weight_change = nn.Parameter(torch.zeros_like(weight))
-        self.bias_change = nn.Parameter(torch.zeros_like(bias))
+        self.start, self.unit = start, unit
 
-    def forward(self):
-        weight = torch.addcmul(self.weight, self.size, self.weight_change, value=FREEDOM)
-        return weight, self.bias + FREEDOM / 2 * self.bias_change
+    def forward(self, change):
+        return self.start + self.unit * change
 
 
-def mobilenet():
-    """The encoder's layers, under the names that `segmenter.weights.mobilenet` uses."""
-    stored = load_file(hf_hub_download(SOURCE, "model.safetensors"))
-    pairs = {"stem": _reading_lab(*_folded(stored, "", "conv_stem", "bn1"))}
-    for stage, count in enumerate(BLOCKS):
-        for index in range(count):
-            theirs, ours = f"blocks.{stage}.{index}.", f"block{stage}{index}_"
-            steps = {"widen": "conv_pw", "filter": "conv_dw", "narrow": "conv_pwl"}
-            if not stage:
-                steps = {"filter": "conv_dw", "narrow": "conv_pw"}
-            for number, (step, convolution) in enumerate(steps.items(), 1):
-                pairs[ours + step] = _folded(stored, theirs, convolution, f"bn{number}")
-            for step, name in (("sum", "se.conv_reduce."), ("gate", "se.conv_expand.")):
-                if theirs + name + "bias" in stored:
-                    pairs[ours + step] = [stored[theirs + name + key] for key in ("weight", "bias")]
-    return {name: Tethered(*pair) for name, pair in pairs.items()}
+def mobilenet(widths):
+    [(source, revision)] = MOBILENET.items()
+    stored = load_file(hf_hub_download(source, "model.safetensors", revision=revision))
+    encoder = MobileEncoder(widths)
+    _start(encoder.stem, *_reading_lab(*_folded(stored, "", "conv_stem", "bn1")))
+    for number, stage in enumerate(encoder.stages):
+        for index, block in enumerate(stage):
+            prefix = f"blocks.{number}.{index}."
+            steps = {block.widen: "conv_pw", block.filter: "conv_dw", block.narrow: "conv_pwl"}
+            if not block.widen:
+                steps = {block.filter: "conv_dw", block.narrow: "conv_pw"}
+            for norm, (layer, name) in enumerate(steps.items(), 1):
+                _start(layer, *_folded(stored, prefix, name, f"bn{norm}"))
+            for layer, name in ((block.sum, "se.conv_reduce."), (block.gate, "se.conv_expand.")):
+                if layer:
+                    _start(layer, stored[f"{prefix}{name}weight"], stored[f"{prefix}{name}bias"])
+    return encoder
+
+
+def _start(layer, weight, bias):
+    if layer.groups > 1:  # on a CPU, the gradients of these few taps cost many times the rest
+        layer.load_state_dict({"weight": weight, "bias": bias})
+        layer.requires_grad_(False)
+        return
+    size = weight.square().mean((1, 2, 3), keepdim=True).sqrt()
+    for name, start, unit in (("weight", weight, FREEDOM * size), ("bias", bias, FREEDOM / 2)):
+        nn.init.zeros_(getattr(layer, name))
+        register_parametrization(layer, name, Tether(start, unit))
 
 
 def _folded(stored, prefix, convolution, norm):
@@ -61,8 +70,8 @@ def _reading_lab(weight, bias):
     """The first layer expects RGB. Give it the linear map from Lab that fits ordinary colours."""
     rng = np.random.default_rng(0)
     rgb = (rng.random((64, 64, 1)) + rng.normal(0, 0.1, (64, 64, 3))).clip(0, 1)
-    lab = Labelled(np.uint8(255 * rgb), None).working().color * LAB_GAIN + LAB_SHIFT
+    lab = centred(torch.from_numpy(Labelled(np.uint8(255 * rgb), None).working().color)).numpy()
     given = np.c_[lab.reshape(3, -1).T, np.ones(64 * 64)]
     fitted = np.linalg.lstsq(given, (rgb.reshape(-1, 3) - MEAN) / SPREAD)[0]
     mapped = torch.einsum("lc,ocyx->olyx", torch.from_numpy(fitted).float(), weight)
-    return mapped[:, :3].reshape(-1, 27, 1, 1), bias + mapped[:, 3].sum((1, 2))
+    return mapped[:, :3], bias + mapped[:, 3].sum((1, 2))

@@ -5,22 +5,24 @@ import torch
 from torch.nn import functional
 
 from segmenter.image.resample import resize
-from segmenter.weights.mobilenet import mobile_unet
 from training.augment import random_grid, recolor, sample
 from training.data import degraded
-from training.layers import TrainableLayers, fit, unet_widths
+from training.fitting import fit
+from training.networks import MaskNetwork
 from training.object_data import collages, drawn_things
 from training.objects import BATCH, mask_loss
 from training.pretrained import mobilenet
+from training.workshop import exported
 
-WIDTHS = unet_widths((8, 16, 32, 48, 64), finest=8) | {"object": 1}
+WIDTHS = 8, 16, 32, 48, 64
 CROP, STORED = 224, 288
 
 
-def fit_saliency(photos, effort, rng):
-    groups = [photos, [degraded(photo, rng) for photo in photos], collages(photos, 600)]
-    groups = [[_planes(item) for item in group] for group in (*groups, drawn_things())]
-    layers = TrainableLayers(WIDTHS, mobilenet())
+def fit_saliency(workshop):
+    photos, rng, scaled = workshop.objects, workshop.rng, workshop.scaled
+    groups = [photos, [degraded(photo, rng) for photo in photos], collages(photos, scaled(600))]
+    groups = [[_planes(item) for item in group] for group in (*groups, drawn_things(scaled(120)))]
+    network = MaskNetwork(mobilenet(WIDTHS))
 
     def random_crop(group):
         grid = random_grid((STORED, STORED), CROP, rng, zoom=(0.62, 1.1), turn=0.15)
@@ -31,11 +33,11 @@ def fit_saliency(photos, effort, rng):
         chosen = rng.choice(len(groups), BATCH, p=(0.6, 0.2, 0.14, 0.06))
         lab, target = map(torch.stack, zip(*(random_crop(groups[i]) for i in chosen), strict=True))
         with torch.autocast("cpu", torch.bfloat16):
-            logits = layers.mix("object", mobile_unet(layers, lab)[0])
+            logits = network.logits(lab.to(memory_format=torch.channels_last))
         return mask_loss(logits.float(), target)
 
-    fit(layers, loss_of_batch, int(4000 * effort), rate=5e-3, decay=0.1)
-    return layers.export()
+    fit(network, loss_of_batch, scaled(4000), rate=5e-3, decay=0.1)
+    return {"learned_object": exported("learned_object", network)}
 
 
 def _planes(item):

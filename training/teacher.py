@@ -16,14 +16,14 @@ def tree_cut(graph, levels, level):
     return connected_components(symmetric(pairs, np.ones(len(pairs)), len(graph)))[1]
 
 
-def model_labelled(item, teacher):
+def model_labelled(item, teacher, judge):
     """The photo with six truths: three levels of detail, as seen plainly and in a mirror."""
-    plain, mirrored = (_truths(one, teacher) for one in (item, item.mirrored()))
+    plain, mirrored = (_truths(one, teacher, judge) for one in (item, item.mirrored()))
     return Labelled(item.image, np.concatenate([plain, mirrored[..., ::-1]]))
 
 
-def _truths(item, teacher):
+def _truths(item, teacher, judge):
     working, evidence = teacher.look_at(item)
-    graph, levels = evidence.graph, teacher.affinity(evidence).levels
+    graph, levels = evidence.graph, evidence.affinity(judge).levels
     cuts = [refine(tree_cut(graph, levels, level)[graph.nodes], working) for level in LEVELS]
     return np.array(cuts, np.uint16)

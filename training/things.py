@@ -4,20 +4,23 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from segmenter.weights.network import unet
 from training.augment import random_grid, recolor, sample
 from training.data import scenes
-from training.layers import TrainableLayers, fit, unet_widths
+from training.fitting import fit
+from training.networks import MaskNetwork, PlainEncoder
+from training.workshop import exported
 
-WIDTHS = unet_widths((16, 24, 32, 48, 48), finest=8) | {"thing": 1}
+WIDTHS = 16, 24, 32, 48, 48
 BATCH, CROP = 8, 160
 LARGEST = 12_000  # pixels; in a crop, a larger shape cannot be told from the ground
 
 
-def fit_things(photos, effort, rng):
+def fit_things(workshop):
     """One crop in each batch is from a photo, where nothing counts as a thing."""
-    drawings, photos = (list(map(_planes, group)) for group in (scenes(2500, rng), photos))
-    layers = TrainableLayers(WIDTHS)
+    rng = workshop.rng
+    groups = scenes(workshop.scaled(2500), rng), workshop.photos
+    drawings, photos = (list(map(_planes, group)) for group in groups)
+    network = MaskNetwork(PlainEncoder(WIDTHS))
 
     def random_crop(group):
         planes = group[rng.integers(len(group))]
@@ -28,14 +31,14 @@ def fit_things(photos, effort, rng):
         crops = map(random_crop, [photos] + [drawings] * (BATCH - 1))
         lab, target = map(torch.stack, zip(*crops, strict=True))
         with torch.autocast("cpu", torch.bfloat16):
-            logits = layers.mix("thing", unet(layers, lab, {})[0])
+            logits = network.logits(lab)
         # Things are rare, and a faint one should still count.
         return functional.binary_cross_entropy_with_logits(
             logits.float(), target, pos_weight=torch.tensor(2.0)
         )
 
-    fit(layers, loss_of_batch, int(20000 * effort), rate=3e-3)
-    return layers.export()
+    fit(network, loss_of_batch, workshop.scaled(20000), rate=3e-3)
+    return {"things": exported("things", network)}
 
 
 def _planes(item):

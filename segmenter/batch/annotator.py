@@ -1,7 +1,7 @@
 """What an image's annotations say besides its segments: its class, and where the image is."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from segmenter.batch.classes import category_of, folder_classes, has_classes
@@ -16,12 +16,20 @@ class Annotator:
         self._classes = folder_classes(folder) if self._numbers or has_classes(folder) else []
 
     def notes(
-        self, name: str, key: str | None, kinds: list[str], known: Record | None
+        self,
+        name: str,
+        key: str | None,
+        kinds: list[str],
+        known: Record | None,
+        own: Sequence[str] = (),
     ) -> dict[str, Any]:
-        """The fields of `Target`. `key` is None where no file shows the image."""
-        category = self._category or category_of(known, self._classes)
-        if self._numbers and category not in self._classes:
-            self._classes = [*self._classes, category]
+        """The fields of `Target`. `key` is None where no file shows the image.
+
+        `own` are the classes of a result that already has them.
+        """
+        category = own[0] if own else self._category or category_of(known, self._classes)
+        if self._numbers:
+            self._classes = list(dict.fromkeys([*self._classes, category, *own]))
         notes = {
             "category": category,
             "classes": self._classes,

@@ -5,17 +5,17 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from segmenter.batch.annotator import Annotator, with_image
 from segmenter.batch.folder import is_inside, open_folder
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.report import REPORT
 from segmenter.batch.request import (
-    DEFAULT_KINDS,
     DEFAULT_OUTPUT,
-    OutputOptions,
     Request,
+    RunOptions,
+    SaveOptions,
     as_path,
     listed,
     parse_kinds,
@@ -26,7 +26,8 @@ from segmenter.batch.summaries import has_report, visible_files, write_combined,
 from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
-from segmenter.options import PathName
+from segmenter.jobs import JOBS, CutoutOptions, SegmentSettings
+from segmenter.options import DEFAULT_CLASS, PathName, settled, showing_options
 
 if TYPE_CHECKING:
     from segmenter.image import Picture
@@ -38,29 +39,46 @@ OnItem = Callable[[Item], object] | None
 log = logging.getLogger("segmenter")
 
 
+class SegmentFolderOptions(SegmentSettings, RunOptions, total=False):
+    """Of `segment_folder`."""
+
+
+class CutoutFolderOptions(CutoutOptions, RunOptions, total=False):
+    """Of `cutout_folder`."""
+
+
+@showing_options
 def segment_folder(
-    inputs: Inputs, output: PathName = DEFAULT_OUTPUT, *, on_item: OnItem = None, **options: Any
+    inputs: Inputs,
+    output: PathName = DEFAULT_OUTPUT,
+    *,
+    on_item: OnItem = None,
+    **options: Unpack[SegmentFolderOptions],
 ) -> list[Item]:
     """Do what `segmenter segment` does, and return an `Item` for each image, in order of source.
 
-    `inputs` is a folder or a file, or several. The options are the command's: `k=4`,
-    `save=["labels", "coco"]`, `jobs=2`. `on_item` is called as each image finishes.
+    `inputs` is a folder or a file, or several. `on_item` is called as each image finishes.
     A bad image is logged and returned as failed; only what stops the whole run is raised.
     """
-    return _collect(Run(Request.of("segment", options), listed(inputs), output), on_item)
+    return _collect(Run(Request.of(JOBS["segment"], options), listed(inputs), output), on_item)
 
 
+@showing_options
 def cutout_folder(
-    inputs: Inputs, output: PathName = DEFAULT_OUTPUT, *, on_item: OnItem = None, **options: Any
+    inputs: Inputs,
+    output: PathName = DEFAULT_OUTPUT,
+    *,
+    on_item: OnItem = None,
+    **options: Unpack[CutoutFolderOptions],
 ) -> list[Item]:
     """Do what `segmenter cutout` does. Otherwise the same as `segment_folder`."""
-    return _collect(Run(Request.of("cutout", options), listed(inputs), output), on_item)
+    return _collect(Run(Request.of(JOBS["cutout"], options), listed(inputs), output), on_item)
 
 
 def save(
     result: "Segmentation",
     folder: PathName = DEFAULT_OUTPUT,
-    kinds: Sequence[str] = DEFAULT_KINDS["segment"],
+    kinds: Sequence[str] = JOBS["segment"].saves,
     *,
     name: str | None = None,
     category: str | None = None,
@@ -69,6 +87,7 @@ def save(
     """Write one result as a folder run would, and return the paths of its files.
 
     `name`, such as "trip/a", defaults to the source file's stem, or to "image" for an array.
+    `category` names every segment, in place of the result's `classes`.
     Earlier outputs of the same image and name are replaced. Any other file in the way, or an
     edited one, is an error unless `overwrite` is set. The source file is never replaced.
     """
@@ -78,7 +97,7 @@ def save(
         raise OptionError(
             f"result must come from segment or cutout, not be {type(result).__name__}"
         )
-    OutputOptions(category=category, overwrite=overwrite)
+    settled({"category": category, "overwrite": overwrite}, SaveOptions)
     folder, file, kinds = as_path(folder, "folder"), Path(result.picture.name), parse_kinds(kinds)
     name = as_path(file.stem if name is None else name, "name").as_posix()
     if name == "." or not is_inside(name):
@@ -94,9 +113,10 @@ def save(
     needs_all = any(path and (asked or (folder / path).exists()) for path, asked in joined.items())
     with open_folder(folder, overwrite, only=None if needs_all else name) as output:
         output.inputs = [str(file)]
-        notes = Annotator(output, kinds, category).notes(
-            name, key, kinds, output.manifest.get(name)
-        )
+        own = result.classes if not category and set(result.classes) - {DEFAULT_CLASS} else ()
+        known = output.manifest.get(name)
+        notes = Annotator(output, kinds, category).notes(name, key, kinds, known, own)
+        result = result if own else result.named(notes["category"])
         record = Record(name, key, Attempt({"command": "save"}, {"image": identity}, notes))
         staged = stage_result(result, record, kinds, output.staging)
         sha256 = digest(file) if key and annotates(kinds) else None

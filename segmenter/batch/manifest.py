@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from segmenter.errors import SegmenterError
-from segmenter.export import Target
 
 MANIFEST = "manifest.jsonl"
 FORMAT_VERSION = 1
@@ -28,6 +27,13 @@ _ATTEMPT_TYPES = {
     "seconds": float | int | None,
     "error": str | None,
 }
+_TARGET_TYPES = {
+    "category": str,
+    "classes": list,
+    "is_annotated": bool,
+    "source_name": str,
+    "source_path": str,
+}
 
 Hashes = dict[str, str]
 """Each file's path within the output folder, and the SHA-256 of what was written there."""
@@ -47,6 +53,11 @@ class Attempt:
     error: str | None = None
     sha256: str | None = None
     """Of the image's file, where annotations were made of it."""
+
+    def asks_the_same(self, other: "Attempt") -> bool:
+        """An option that is None counts as absent, as from the records of earlier releases."""
+        given = [{n: v for n, v in one.settings.items() if v is not None} for one in (self, other)]
+        return given[0] == given[1] and self.inputs == other.inputs
 
 
 class Output(NamedTuple):
@@ -228,8 +239,12 @@ def _record(entry: Any, place: str) -> Record:
 
 def _attempt(fields: dict[str, Any]) -> Attempt:
     _check(fields, _ATTEMPT_TYPES)
-    if unknown := fields["annotation"].keys() - Target.__dataclass_fields__.keys():
-        raise ValueError(f"{min(unknown)!r} is no field of an annotation")
+    _check(
+        fields["annotation"], {name: _TARGET_TYPES.get(name, ()) for name in fields["annotation"]}
+    )
+    _check(
+        fields["inputs"], dict.fromkeys(fields["inputs"].keys() & {"image", "marks"}, dict | None)
+    )
     return Attempt(**{name: fields[name] for name in _ATTEMPT_TYPES}, sha256=fields.get("sha256"))
 
 

@@ -59,7 +59,7 @@ class Plan:
             for entry in folder.manifest.entries.values()
         )
         self._names = Names(found.sources, folder)
-        self._annotator = Annotator(folder, request.kinds, request.outputs.category)
+        self._annotator = Annotator(folder, request.kinds, request.run["category"])
 
     def finished(self, source: Source) -> list[Step] | None:
         """Every frame, if the manifest shows that all are done. Opens no image."""
@@ -87,7 +87,7 @@ class Plan:
 
     def clear_former_names(self, source: Source, frames: int) -> None:
         """Once all of a source's outputs exist, remove those under names that it has lost."""
-        command = self._request.command
+        command = self._request.job.name
         kinds = {*self._kinds(frames), thumbnail_kind(command), hints_kind(command)}
         for name in self._names.obsolete(source, self._names.of(source, frames)):
             if (old := self._folder.manifest.get(name)) and old.source == source.key:
@@ -105,6 +105,7 @@ class Plan:
         settings = {n: value for n, value in step.record.latest.settings.items() if n in options}
         nodes = min(options["superpixels"] or step.pixels, step.pixels)
         return Task(
+            self._request.job,
             step.record,
             step.source.path,
             {**arguments, **options, **settings, "frame": step.record.frame},
@@ -139,16 +140,22 @@ class Plan:
             step = self._with_companions(step, known)
         except SegmenterError as unmatched:
             return replace(step, error=str(unmatched))
-        record, kinds, command = step.record, self._kinds(step.record.frames), self._request.command
+        record, kinds, command = (
+            step.record,
+            self._kinds(step.record.frames),
+            self._request.job.name,
+        )
         shown = record.source if record.frames == 1 else None
         notes = self._annotator.notes(record.name, shown, kinds, known)
         record = replace(record, latest=replace(record.latest, annotation=notes))
         stale = [kind for kind in kinds if not self._is_fresh(before, kind, record)]
         if before and not stale:
             return replace(step, record=before)
-        if self._request.outputs.report and self._joins_report:
+        if self._request.run["report"] and self._joins_report:
             stale.append(thumbnail_kind(command))
-        if has_hints(record.latest) or (before and hints_kind(command) in before.outputs):
+        if has_hints(record.latest, self._request.job) or (
+            before and hints_kind(command) in before.outputs
+        ):
             stale.append(hints_kind(command))
         lost = "marks" in record.latest.inputs and "marks" not in step.companions
         stale = list(dict.fromkeys(stale))
@@ -160,8 +167,8 @@ class Plan:
         files = {each.role: each.match(step.source, record.name) for each in self._companions}
         inputs = record.latest.inputs | {role: self._identity(path) for role, path in files.items()}
         attempt, kept = Attempt(self._settings, inputs), None
-        if known and not has_hints(attempt) and not folder.overwrite:
-            kept = kept_hints(known, self._request.command, folder.path)
+        if known and not has_hints(attempt, self._request.job) and not folder.overwrite:
+            kept = kept_hints(known, self._request.job, folder.path)
         if kept:
             attempt = Attempt(self._settings | kept.settings, inputs | kept.inputs)
             files |= {"marks": str(kept.marks)} if kept.marks else {}
@@ -170,8 +177,8 @@ class Plan:
 
     def _kinds(self, frames: int) -> list[str]:
         kinds = with_image(self._request.kinds) if frames > 1 else self._request.kinds
-        if self._request.outputs.report and (self._several or frames > 1):
-            return [*kinds, thumbnail_kind(self._request.command)]
+        if self._request.run["report"] and (self._several or frames > 1):
+            return [*kinds, thumbnail_kind(self._request.job.name)]
         return kinds
 
     def _is_fresh(self, before: Record | None, kind: str, record: Record) -> bool:
@@ -182,7 +189,7 @@ class Plan:
         made, wanted = output.made_by, record.latest
         then, now = (Target(record.name, **attempt.annotation) for attempt in (made, wanted))
         return (
-            (made.settings, made.inputs) == (wanted.settings, wanted.inputs)
+            made.asks_the_same(wanted)
             and (kind not in KINDS or KINDS[kind].serves(then, now))
             and self._folder.is_whole(output)
         )

@@ -184,12 +184,11 @@ class Cluster(Pool):
             raise SegmenterError(SCHEDULER_LOST) from error
 
 
-def local_pool(width: int, deep_device: str | None) -> Pool:
-    """Up to `width` workers: as many as there is memory for."""
+def local_pool(width: int, idle_worker: float, on_gpu: bool) -> Pool:
+    """Up to `width` workers: as many as there is memory for, at `idle_worker` bytes each."""
     memory = 0.8 * free_memory()
-    if multiprocessing.current_process().daemon or _on_gpu(deep_device):
+    if multiprocessing.current_process().daemon or on_gpu:
         return Threads(width, memory)  # a daemon, such as a pool's worker, may not start processes
-    idle_worker = 900e6 if deep_device else 250e6
     width = max(1, min(width, int(memory / (1.5 * idle_worker))))
     return Processes(width, memory - width * idle_worker)
 
@@ -199,14 +198,6 @@ def count_cores() -> int:
     from loky import cpu_count
 
     return cpu_count()
-
-
-def _on_gpu(deep_device: str | None) -> bool:
-    if deep_device is None:
-        return False
-    from segmenter.weights import backbone
-
-    return backbone.on_gpu(deep_device)
 
 
 @contextmanager

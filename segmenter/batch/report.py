@@ -1,6 +1,5 @@
 """`report.html`: pages of thumbnails to check a run by eye."""
 
-import io
 import json
 import os
 import posixpath
@@ -32,27 +31,12 @@ def thumbnail_kind(command: str) -> str:
 def thumbnail_files(result: "Segmentation", kind: str, name: str) -> list[tuple[str, bytes]]:
     """One small JPEG: the photo on the left, and the overlay on the right."""
     import numpy as np
-    from PIL import Image
 
-    from segmenter.image import Picture
-    from segmenter.labels.drawing import overlay
+    from segmenter.export.formats.jpeg import encode_jpeg
+    from segmenter.labels.drawing import reduced
 
-    height, width = result.labels.shape
-    scale = min(1, _SIDE / max(height, width))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    # Two samples a side for each pixel keep the cost the same for any size of photo.
-    step = max(1, int(0.5 / scale))
-    sampled = Image.fromarray(result.picture.display[::step, ::step])
-    photo = np.asarray(sampled.resize(size, Image.Resampling.BOX))
-    columns, rows = (
-        ((np.arange(n) + 0.5) * old / n).astype(int)
-        for n, old in zip(size, (width, height), strict=True)
-    )
-    drawn = overlay(Picture(photo, photo, is_rgb=True), result.labels[np.ix_(rows, columns)])
-    encoded = io.BytesIO()
-    pair = Image.fromarray(np.hstack([photo, drawn]))
-    pair.save(encoded, "JPEG", quality=80, icc_profile=result.picture.icc_profile)
-    return [(f"{kind}/{name}.jpg", encoded.getvalue())]
+    pair = np.hstack(reduced(result.picture, result.labels, _SIDE))
+    return [(f"{kind}/{name}.jpg", encode_jpeg(pair, result.picture.icc_profile))]
 
 
 def report_page(
@@ -85,8 +69,7 @@ def _card(record: Record, command: str) -> Card:
     urls = {
         kind: _url(output.files)
         for kind, output in record.outputs.items()
-        if output.files
-        and (output.made_by.settings, output.made_by.inputs) == (made.settings, made.inputs)
+        if output.files and output.made_by.asks_the_same(made)
     }
     row = {"name": name, "k": made.k, "seconds": made.seconds}
     row["thumbnail"] = urls.get(thumbnail_kind(made.settings.get("command", "")))

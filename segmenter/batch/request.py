@@ -2,109 +2,104 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from numbers import Integral, Real
 from operator import index
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypedDict
 
 from segmenter.errors import OptionError
 from segmenter.export import KINDS
-from segmenter.options import (
-    CutOptions,
-    GraphOptions,
-    Options,
-    PathName,
-    PieceOptions,
-    ReadOptions,
-    option,
-    split_options,
-)
+from segmenter.jobs import Job
+from segmenter.options import Option, PathName, PrepareOptions, only, settled
+from segmenter.weights import WEIGHTINGS, Weighting, weighting_of
 
 DEFAULT_OUTPUT = "segmented"
-DEFAULT_KINDS = {"segment": ("labels", "overlay"), "cutout": ("mask", "cutout")}
 
 # These decide whether and where an image is processed, not how it comes out.
-_NOT_SETTINGS = ("max_pixels", "device", "frame")
+_NOT_SETTINGS = {"max_pixels", "device", "frame"}
 
 
-@dataclass(frozen=True)
-class InputOptions(Options):
-    mask: PathName | None = option(
-        None, "Leave out pixels that are 0 here: a file, or a folder of masks matched by name."
-    )
-    marks: PathName | None = option(
-        None, "Strokes that the result obeys: a file, or a folder of them matched by name."
-    )
-    include: Sequence[str] = option((), "Take only matching files, such as '*.jpg'. Repeatable.")
-    exclude: Sequence[str] = option((), "Skip matching files and subfolders. Repeatable.")
+class InputOptions(TypedDict, total=False):
+    mask: Annotated[
+        PathName | None,
+        Option(
+            None, "Leave out pixels that are 0 here: a file, or a folder of masks matched by name."
+        ),
+    ]
+    marks: Annotated[
+        PathName | None,
+        Option(None, "Strokes that the result obeys: a file, or a folder of them matched by name."),
+    ]
+    include: Annotated[
+        Sequence[str], Option((), "Take only matching files, such as '*.jpg'. Repeatable.")
+    ]
+    exclude: Annotated[Sequence[str], Option((), "Skip matching files and subfolders. Repeatable.")]
 
 
-@dataclass(frozen=True)
-class OutputOptions(Options):
-    save: Sequence[str] | None = option(None, "Kinds of output, with commas between.")
-    category: str | None = option(
-        None, "The class name in annotations. Default: the image's earlier one, or 'object'."
-    )
-    overwrite: bool = option(
-        False, "Redo every image without its earlier hints, and replace edited and foreign files."
-    )
-    report: bool = option(True, "Write report.html and its thumbnails, for several images.")
+class SaveOptions(TypedDict, total=False):
+    category: Annotated[
+        str | None,
+        Option(
+            None, "The class name in annotations. Default: the image's earlier one, or 'object'."
+        ),
+    ]
+    overwrite: Annotated[
+        bool,
+        Option(
+            False,
+            "Redo every image without its earlier hints, and replace edited and foreign files.",
+        ),
+    ]
 
 
-@dataclass(frozen=True)
-class WorkerOptions(Options):
-    jobs: int | None = option(None, "Images worked on at once. Default: all cores.", least=1)
-    scheduler: str | None = option(None, "Address of a Dask scheduler to run on.")
+class OutputOptions(SaveOptions, total=False):
+    save: Annotated[Sequence[str] | None, Option(None, "Kinds of output, with commas between.")]
+    report: Annotated[
+        bool, Option(True, "Write report.html and its thumbnails, for several images.")
+    ]
 
 
-@dataclass(frozen=True)
-class BoxOptions(Options):
-    box: Sequence[int] | None = option(None, "X0,Y0,X1,Y1 in pixels: the object lies inside.")
-
-    def __post_init__(self) -> None:
-        if self.box is None:
-            return
-        box: list[Any] = list(self.box) if isinstance(self.box, Iterable) else []
-        numeric = len(box) == 4 and all(isinstance(value, Real) for value in box)
-        if not (numeric and box[0] < box[2] and box[1] < box[3]):
-            raise OptionError(f"box must be X0,Y0,X1,Y1 with X0 < X1 and Y0 < Y1, not {self.box}")
+class WorkerOptions(TypedDict, total=False):
+    jobs: Annotated[
+        int | None, Option(None, "Images worked on at once. Default: all cores.", least=1)
+    ]
+    scheduler: Annotated[str | None, Option(None, "Address of a Dask scheduler to run on.")]
 
 
-RUN_GROUPS = (InputOptions, OutputOptions, WorkerOptions)
-PIPELINE_GROUPS: dict[str, tuple[type[Options], ...]] = {
-    "segment": (CutOptions, GraphOptions, PieceOptions, ReadOptions),
-    "cutout": (BoxOptions, GraphOptions, PieceOptions, ReadOptions),
-}
+class RunOptions(InputOptions, OutputOptions, WorkerOptions, total=False):
+    pass
 
 
 @dataclass(frozen=True)
 class Request:
-    command: str
-    """The pipeline's function: "segment" or "cutout"."""
+    job: Job
     options: dict[str, Any]
-    """Its keyword arguments, as plain JSON values."""
+    """The keyword arguments of its function, as plain JSON values."""
+    weighting: Weighting
     kinds: list[str]
-    inputs: InputOptions
-    outputs: OutputOptions
-    workers: WorkerOptions
+    run: RunOptions
 
     @classmethod
-    def of(cls, command: str, options: Mapping[str, Any]) -> Self:
-        groups = split_options(options, *RUN_GROUPS, *PIPELINE_GROUPS[command])
-        inputs, outputs, workers, *pipeline = groups
-        plain = {name: _plain(value) for group in pipeline for name, value in asdict(group).items()}
-        kinds = parse_kinds(DEFAULT_KINDS[command] if outputs.save is None else outputs.save)
-        return cls(command, plain, kinds, inputs, outputs, workers)
+    def of(cls, job: Job, given: Mapping[str, Any]) -> Self:
+        options: dict[str, Any] = settled(given, job.options, RunOptions)
+        run, weighting = only(options, RunOptions), weighting_of(only(options, PrepareOptions))
+        plain = {name: _plain(value) for name, value in options.items() if name not in run}
+        return cls(
+            job,
+            plain,
+            weighting,
+            parse_kinds(job.saves if run["save"] is None else run["save"]),
+            run,
+        )
 
     @property
     def settings(self) -> dict[str, Any]:
         """Everything, files apart, whose change makes a result stale."""
-        idle = _NOT_SETTINGS if self.options["weights"] == "deep" else (*_NOT_SETTINGS, "backbone")
+        of_others = {name for each in WEIGHTINGS.values() for name in each.reads}
+        idle = _NOT_SETTINGS | (of_others - set(self.weighting.reads))
         deciding = {name: value for name, value in self.options.items() if name not in idle}
-        if deciding["channel_axis"] is None:  # as in the records of release 0.1.0
-            del deciding["channel_axis"]
-        return {"command": self.command, **deciding}
+        return {"command": self.job.name, **deciding}
 
 
 def listed(values: Any) -> list[Any]:

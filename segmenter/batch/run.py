@@ -12,6 +12,7 @@ from typing import Literal
 from segmenter.batch.companions import Companions
 from segmenter.batch.dispatch import dispatch, finish
 from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
+from segmenter.batch.hints import hints_kind
 from segmenter.batch.manifest import Record
 from segmenter.batch.plan import Plan, Step
 from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
@@ -21,7 +22,7 @@ from segmenter.batch.sources import Source, find_sources
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
 from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
 from segmenter.errors import SegmenterError
-from segmenter.options import PathName
+from segmenter.options import GraphOptions, PathName, only
 
 Status = Literal["done", "unchanged", "failed"]
 
@@ -51,18 +52,19 @@ class Run:
 
     def __init__(self, request: Request, inputs: Sequence[PathName], output: PathName) -> None:
         self.request, self.output = request, as_path(output, "output")
-        given = {"mask": request.inputs.mask, "marks": request.inputs.marks}
+        given = {"mask": request.run["mask"], "marks": request.run["marks"]}
         self._companions = [
             Companions(role, path, self.output) for role, path in given.items() if path is not None
         ]
         paths = [as_path(path, "an input") for path in inputs]
-        self.found = find_sources(paths, self.output, request.inputs)
+        self.found = find_sources(paths, self.output, request.run)
         for companions in self._companions:
             self.found.skip(companions.among(self.found.sources))
         self.total = len(self.found)
         """The number of items, which grows as stacks are opened."""
         self.report: Path | None = None
         self._hinted = 0
+        self._names: set[str] = set()
         self._unfinished: dict[str | None, tuple[Source, int]] = {}
         """The sources at work, with how many of their frames have yet to succeed."""
         if not self.total:
@@ -70,7 +72,7 @@ class Run:
             raise SegmenterError(f"no images in {places} ({self.found.skipped} files skipped)")
 
     def execute(self, on_item: Callable[[Item], object]) -> None:
-        with open_folder(self.output, self.request.outputs.overwrite) as folder:
+        with open_folder(self.output, self.request.run["overwrite"]) as folder:
             folder.inputs = [source.path for source in self.found.sources]
             folder.inputs += [path for each in self._companions for path in each.paths()]
             for path, error in self.found.unreadable:
@@ -85,6 +87,7 @@ class Run:
             self.total += len(steps) - 1
             self._unfinished[source.key] = source, len(steps)
             for step in steps:
+                self._names.add(step.record.name)
                 self._hinted += step.keeps_hints
                 if step.error:
                     failure = Outcome({}, error=step.error)
@@ -109,17 +112,17 @@ class Run:
     ) -> None:
         if not (first := list(islice(tasks, 1))):
             return
-        options, workers = self.request.options, self.request.workers
-        deep = options["weights"] == "deep"
-        if workers.scheduler:
-            pool: Pool = Cluster(workers.scheduler, workers.jobs)
+        weighting, options = self.request.weighting, only(self.request.options, GraphOptions)
+        scheduler, jobs = self.request.run["scheduler"], self.request.run["jobs"]
+        if scheduler:
+            pool: Pool = Cluster(scheduler, jobs)
         elif self.total == 1:
             pool = Pool()
         else:
-            first += islice(tasks, (workers.jobs or count_cores()) - 1)
-            pool = local_pool(len(first), options["device"] if deep else None)
+            first += islice(tasks, (jobs or count_cores()) - 1)
+            pool = local_pool(len(first), weighting.worker_bytes, weighting.on_gpu(options))
         with closing(pool):
-            if deep or workers.scheduler:
+            if weighting.backbone or scheduler:
                 finish(pool.submit(check_worker, first[0]), pool)
             for task, outcome in dispatch(chain(first, tasks), pool):
                 on_item(self._commit(task.path, task.record, outcome, folder))
@@ -131,6 +134,8 @@ class Run:
                 return self._succeeded(path, settle(folder, record, outcome), "done")
             except ConflictError as conflict:
                 error = str(conflict)
+        if f".{hints_kind(self.request.job.name)}" in error.replace(os.sep, "/"):
+            error += "; give new marks, or use --overwrite"
         error = _naming(path, record.frame, error)
         # One bad file by itself leaves nothing behind.
         if self.total > 1 or record.name in folder.manifest.entries:
@@ -157,11 +162,11 @@ class Run:
         if self._hinted:
             images = "1 image keeps" if self._hinted == 1 else f"{self._hinted} images keep"
             log.info("%s the box or marks given earlier; --overwrite drops them", images)
-        if request.outputs.report and (self.total > 1 or has_report(folder)):
+        if request.run["report"] and (self.total > 1 or has_report(folder)):
             named = {source.key for source in self.found.sources}
-            if write_report(folder, request.command, named, self.found.unreadable):
+            if write_report(folder, request.job.name, named, self._names, self.found.unreadable):
                 self.report = self.output / REPORT
-        write_combined(folder, request.kinds)
+        write_combined(folder, request.kinds, self._names)
 
 
 def _naming(path: str, frame: int | None, error: str) -> str:

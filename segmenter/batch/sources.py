@@ -45,8 +45,8 @@ def find_sources(inputs: Sequence[PathName], output: Path, options: InputOptions
     """Named files are always taken; folders are walked. No file is taken twice."""
     paths = [Path(path) for path in inputs]
     folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112 (never raises)
-    aside = [path for path in (output, options.mask, options.marks) if path is not None]
-    walk = _Walk(output, aside, listed(options.include), listed(options.exclude))
+    aside = [path for path in (output, options["mask"], options["marks"]) if path is not None]
+    walk = _Walk(output, aside, listed(options["include"]), listed(options["exclude"]))
     for folder in folders:
         walk.add_root(folder, f"{folder.resolve().name}/".lstrip("/") if len(folders) > 1 else "")
     for path in paths:

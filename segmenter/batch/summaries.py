@@ -12,6 +12,7 @@ from segmenter.batch.report import REPORT, report_page
 from segmenter.batch.sources import still_shows
 from segmenter.errors import SegmenterError
 from segmenter.export import KINDS, Kind
+from segmenter.options import DEFAULT_CLASS
 
 log = logging.getLogger("segmenter")
 
@@ -24,12 +25,13 @@ def write_report(
     folder: OutputFolder,
     command: str,
     named: Container[str] = (),
+    current: Container[str] = (),
     unreadable: Iterable[tuple[str, str]] = (),
 ) -> bool:
-    """Of every image that is still there, or that this run `named`. Returns whether it could."""
+    """Of every image that is still there, or whose source this run `named`. Returns success."""
     records = (
         record
-        for record in folder.manifest.records()
+        for record in _one_for_each_image(folder, current)
         if not record.source
         or record.source in named
         or os.path.lexists(folder.path / record.source)
@@ -42,18 +44,24 @@ def write_report(
     return True
 
 
-def write_combined(folder: OutputFolder, asked: Container[str]) -> None:
+def write_combined(
+    folder: OutputFolder, asked: Container[str], current: Container[str] = ()
+) -> None:
     """For the kinds that were asked for, and for those that have lost an image's part."""
     kinds = [k for k in KINDS.values() if k.name in asked or k.name in folder.retired_kinds]
     if kinds := [kind for kind in kinds if kind.combined_name]:
         classes = folder_classes(folder)
+    conflicts = []
     for kind in kinds:
         try:
-            _write_combined(folder, kind, classes)
+            _write_combined(folder, kind, classes, current)
         except ConflictError as conflict:
             if kind.name in asked:
-                raise
-            log.warning("%s is out of date: %s", kind.combined_name, conflict)
+                conflicts.append(conflict)
+            else:
+                log.warning("%s is out of date: %s", kind.combined_name, conflict)
+    if conflicts:
+        raise conflicts[0]
 
 
 def visible_files(record: Record, kind: str) -> list[str]:
@@ -62,15 +70,34 @@ def visible_files(record: Record, kind: str) -> list[str]:
     return [*own, combined] if (combined := KINDS[kind].combined_name) else own
 
 
-def _write_combined(folder: OutputFolder, kind: Kind, classes: list[str]) -> None:
+def _one_for_each_image(
+    folder: OutputFolder, current: Container[str], kind: str | None = None
+) -> Iterator[Record]:
+    """Runs of a folder and of its parent name an image twice. The `current` or longer counts.
+
+    With `kind`, only among the records that have it. Each name given to `save` stands by itself.
+    """
+    chosen: dict[object, tuple[bool, int, str]] = {}
+    for record in folder.manifest.records():
+        if kind is None or kind in record.outputs:
+            is_saved = record.latest.settings.get("command") == "save"
+            image = record.name if is_saved else (record.source, record.frame)
+            rank = record.name in current, len(record.name), record.name
+            chosen[image] = max(rank, chosen.get(image, rank))
+    return (folder.manifest[name] for name in sorted(rank[2] for rank in chosen.values()))
+
+
+def _write_combined(
+    folder: OutputFolder, kind: Kind, classes: list[str], current: Container[str]
+) -> None:
     assert kind.combined_name
     parts: list[tuple[str, str]] = []
     made_from = hashlib.sha256(ascii(classes).encode())
-    for record in folder.manifest.records():
-        if not (output := record.outputs.get(kind.name)) or not folder.is_whole(output):
+    for record in _one_for_each_image(folder, current, kind.name):
+        if not folder.is_whole(output := record.outputs[kind.name]):
             continue
         if not record.source or still_shows(folder.path / record.source, output.made_by):
-            category = output.made_by.annotation["category"]
+            category = output.made_by.annotation.get("category", DEFAULT_CLASS)
             parts += [(category, path) for path in output.files]
             made_from.update(ascii((category, output.files)).encode())
     if parts or folder.summaries.get(kind.combined_name):

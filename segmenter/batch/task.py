@@ -13,6 +13,9 @@ from segmenter.batch.report import thumbnail_files
 from segmenter.batch.sources import digest, still_shows
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
+from segmenter.jobs import Job
+from segmenter.options import GraphOptions, only
+from segmenter.weights import weighting_of
 
 if TYPE_CHECKING:
     from segmenter.result import Segmentation
@@ -20,12 +23,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Task:
+    job: Job
     record: Record
     """What will be recorded, less the outcome."""
     path: str
     """The image's path as the user would write it."""
     arguments: dict[str, Any]
-    """For the pipeline's function. Paths are absolute, as a worker may start anywhere."""
+    """For the job's function. Paths are absolute, as a worker may start anywhere."""
     kinds: list[str]
     staging: Path
     memory: int
@@ -43,12 +47,9 @@ class Outcome:
 
 def perform(task: Task) -> Outcome:
     """Segment and stage one image. Only what would fail for every image is raised."""
-    from segmenter import pipeline
-
-    start = time.perf_counter()
-    function = getattr(pipeline, task.record.latest.settings["command"])
+    function, start = task.job.function, time.perf_counter()
     try:
-        result = function(**task.arguments)
+        result = function(**task.arguments).named(task.record.latest.annotation["category"])
         sha256 = digest(task.arguments["image"]) if annotates(task.kinds) else None
     except OptionError:
         raise
@@ -124,7 +125,5 @@ def check_worker(task: Task) -> None:
 
     if not task.staging.is_dir():
         raise SegmenterError("the workers must see the input and output folders at the same paths")
-    if task.arguments["weights"] == "deep":
-        from segmenter.weights import backbone
-
-        backbone.load(task.arguments["backbone"], task.arguments["device"])
+    options = only(task.arguments, GraphOptions)
+    weighting_of(options).load(options)

@@ -8,19 +8,15 @@ import sys
 
 import click
 
+from segmenter.commands.compile import compile_ahead
 from segmenter.commands.evaluate import evaluate
 from segmenter.commands.images import image_command
 from segmenter.commands.messages import MessageHandler, say
 from segmenter.errors import OptionError, SegmenterError
+from segmenter.jobs import JOBS
 
 
-@click.group(
-    commands=[
-        image_command("segment", "Split images into segments."),
-        image_command("cutout", "Cut the object out of images."),
-        evaluate,
-    ]
-)
+@click.group(commands=[*map(image_command, JOBS.values()), evaluate, compile_ahead])
 @click.version_option(package_name="spectral-segmenter", message="%(prog)s %(version)s")
 def app() -> None:
     """Spectral image segmentation and object cut-out."""

@@ -1,35 +1,29 @@
-"""`segmenter segment` and `segmenter cutout`."""
+"""The command of each job."""
 
 import sys
 from typing import Any
 
 import click
 
-from segmenter.batch.request import (
-    DEFAULT_KINDS,
-    DEFAULT_OUTPUT,
-    PIPELINE_GROUPS,
-    RUN_GROUPS,
-    Request,
-)
+from segmenter.batch.request import DEFAULT_OUTPUT, Request, RunOptions
 from segmenter.batch.run import Run
 from segmenter.commands.messages import say
 from segmenter.commands.parameters import GroupedCommand, options_of
 from segmenter.commands.progress import Progress
 from segmenter.export import KINDS
+from segmenter.jobs import Job
 
 _INTERRUPTED = 130
 
 
-def image_command(name: str, summary: str) -> click.Command:
-    notes = {"save": f"Any of {', '.join(KINDS)}. Default: {','.join(DEFAULT_KINDS[name])}."}
-    groups = (*PIPELINE_GROUPS[name], *RUN_GROUPS)
+def image_command(job: Job) -> click.Command:
+    notes = {"save": f"Any of {', '.join(KINDS)}. Default: {','.join(job.saves)}."}
 
     @click.command(
-        name,
+        job.name,
         GroupedCommand,
-        help=f"{summary} An INPUT is an image file or a folder of them.",
-        params=[option for group in groups for option in options_of(group, notes)],
+        help=f"{job.summary} An INPUT is an image file or a folder of them.",
+        params=list(options_of((job.options, RunOptions), notes)),
     )
     @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
     @click.option(
@@ -42,7 +36,7 @@ def image_command(name: str, summary: str) -> click.Command:
     )
     def command(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         given = {option: value for option, value in options.items() if value not in (None, ())}
-        run = Run(Request.of(name, given), inputs, output)
+        run = Run(Request.of(job, given), inputs, output)
         try:
             with Progress(run) as progress:
                 run.execute(progress.count)

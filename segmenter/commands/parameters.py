@@ -1,14 +1,22 @@
 """Command-line options, made from the option groups that Python callers use too."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from segmenter.options import Options
+from segmenter.batch.request import InputOptions, OutputOptions, WorkerOptions
+from segmenter.options import GraphOptions, PieceOptions, ReadOptions, declared
 
+_HEADINGS: dict[str, type] = {
+    "Graph": GraphOptions,
+    "Piece": PieceOptions,
+    "Read": ReadOptions,
+    "Input": InputOptions,
+    "Output": OutputOptions,
+    "Worker": WorkerOptions,
+}
 _SHORT = {"k": "-k", "jobs": "-j"}
 _METAVARS = {
     "box": "X0,Y0,X1,Y1",
@@ -37,21 +45,23 @@ class GroupedCommand(click.Command):
                 formatter.write_dl([row for one in group if (row := one.get_help_record(ctx))])
 
 
-def options_of(group: type[Options], notes: dict[str, str]) -> Iterator[GroupedOption]:
-    """One option for each field of the group. `notes` add to the help."""
-    for field in fields(group):
-        flag = "--" + field.name.replace("_", "-")
-        if field.default is True:
+def options_of(groups: tuple[type, ...], notes: dict[str, str]) -> Iterator[GroupedOption]:
+    """The options of these groups, in the order of their headings. `notes` add to the help."""
+    headings = {name: title for title, group in _HEADINGS.items() for name in declared(group)}
+    options, order = declared(*groups), ["Job", *_HEADINGS]
+    for name in sorted(options, key=lambda name: order.index(headings.get(name, "Job"))):
+        one, flag = options[name], "--" + name.replace("_", "-")
+        if one.default is True:
             flag += f"/--no-{flag[2:]}"
         option = GroupedOption(
-            [*filter(None, (_SHORT.get(field.name), flag))],
-            help=f"{field.metadata['help']} {notes.get(field.name, '')}".strip(),
-            metavar=_METAVARS.get(field.name),
-            default=field.default,
-            show_default=field.default not in (None, ()),
-            **_parsing(field.type),
+            [*filter(None, (_SHORT.get(name), flag))],
+            help=f"{one.help} {notes.get(name, '')}".strip(),
+            metavar=_METAVARS.get(name),
+            default=one.default,
+            show_default=one.default not in (None, ()),
+            **_parsing(one.type),
         )
-        option.heading = group.__name__.replace("Options", " options")
+        option.heading = f"{headings.get(name, 'Job')} options"
         yield option
 
 
@@ -59,7 +69,7 @@ def _parsing(kind: Any) -> dict[str, Any]:
     """How click reads a value of an option's own type."""
     if get_origin(kind) is Literal:
         return {"type": click.Choice(get_args(kind))}
-    if kind == Sequence[int] | None:
+    if kind in (Sequence[int] | None, Collection[float] | None):
         return {"type": _whole_numbers}
     if kind in (Sequence[str], Sequence[str] | None):
         return {"multiple": True}

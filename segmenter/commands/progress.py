@@ -81,7 +81,7 @@ class Progress:
         say(f"output: {run.output}" + (f" (open {run.report})" if run.report else ""))
 
     def _found(self, k: int | None) -> str:
-        noun = "object" if self._run.request.command == "cutout" else "segment"
+        noun = self._run.request.job.noun
         return f"{k} {noun}{'' if k == 1 else 's'}" if k else f"no {noun} found"
 
     def _state(self, now: float) -> str:

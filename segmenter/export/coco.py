@@ -17,12 +17,13 @@ def files(result: Segmentation, target: Target) -> Files:
     height, width = result.labels.shape
     runs = Runs.of(result.labels.T)  # COCO counts down the columns
     bounds = dict(zip(runs.numbers.tolist(), boxes(runs).tolist(), strict=True))
-    annotations = []
+    classes, annotations = result.classes_by_label(), []
     for label, own in runs.by_label():
         y0, x0, y1, x1 = bounds[label]
         counts = _counts(runs.starts[own], runs.lengths[own], height * width)
         annotations.append(
             {
+                "category": classes[label],
                 "iscrowd": 0,
                 "label": label,
                 "area": sum(counts[1::2]),
@@ -44,9 +45,13 @@ def combine(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
     for image_id, (category, data) in enumerate(parts, 1):
         part = json.loads(data)
         images.append({"id": image_id} | part["image"])
-        own = {"category_id": numbers[category]}  # it leads, and overrides any in the part
         for annotation, number in zip(part["annotations"], ids, strict=False):
-            numbered = encode_json({"id": number, "image_id": image_id} | own | annotation | own)
+            annotation.pop("category_id", None)  # release 0.1.0 wrote 1, and no name
+            own = {
+                "image_id": image_id,
+                "category_id": numbers[annotation.pop("category", category)],
+            }
+            numbered = encode_json({"id": number} | own | annotation)
             yield numbered if number == 1 else b"," + numbered
     yield b'],"images":%b}' % encode_json(images)
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
 from segmenter.image import Picture
+from segmenter.image.layout import nearest
 from segmenter.labels import drawing
 from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
@@ -44,11 +45,13 @@ def files(result: Segmentation, target: Target) -> Files:
 def _panels(result: Segmentation, size: Size, cell: Size) -> Iterator[tuple[str, np.ndarray]]:
     photo = _fitted(result.picture.display, size)
     small = Picture(photo, photo, is_rgb=True)
-    segments = drawing.overlay(small, _sampled(result.labels, size))
+    segments = drawing.overlay(small, nearest(result.labels, size[::-1]))
     yield f"Segments: {result.k}, with Ncut {result.ncut:.3g}", segments
 
     # Lines are drawn where no node is skipped, and with room between the nodes of a tiny image.
-    nodes = result.nodes if max(result.nodes.shape) > _PANEL_SIDE else _sampled(result.nodes, size)
+    nodes = (
+        result.nodes if max(result.nodes.shape) > _PANEL_SIDE else nearest(result.nodes, size[::-1])
+    )
     lines = np.zeros(nodes.shape, np.uint8)
     drawing.outline(lines, Runs.of(nodes))
     shade = 1 - 0.5 * _fitted(lines, size)[..., None] / 255
@@ -61,20 +64,11 @@ def _panels(result: Segmentation, size: Size, cell: Size) -> Iterator[tuple[str,
     yield "Smallest eigenvalues, the first k in blue", _chart(result.eigenvalues, result.k, cell)
     for index in range(1, min(len(result.eigenvalues), 1 + _SHOWN_VECTORS)):
         title = f"Eigenvector {index + 1}, of eigenvalue {result.eigenvalues[index]:.3g}"
-        yield title, _signed_colours(result.eigenvectors[:, index])[_sampled(nodes, size)]
+        yield title, _signed_colours(result.eigenvectors[:, index])[nearest(nodes, size[::-1])]
 
 
 def _fitted(pixels: np.ndarray, size: Size) -> np.ndarray:
     return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX))
-
-
-def _sampled(numbers: np.ndarray, size: Size) -> np.ndarray:
-    """Resize by taking the nearest pixel."""
-    rows, columns = (
-        (2 * np.arange(new) + 1) * old // (2 * new)
-        for old, new in zip(numbers.shape, size[::-1], strict=True)
-    )
-    return numbers[np.ix_(rows, columns)]
 
 
 def _weak_edges(nodes: np.ndarray, weights: sparse.csr_array) -> np.ndarray:

@@ -23,12 +23,13 @@ def files(result: Segmentation, target: Target) -> Files:
         segments = dict(zip(segments, in_degrees(list(segments.values()), placement), strict=True))
     elif placement:
         log.warning("%s names no place on earth, so its GeoJSON is in pixels", result.picture.name)
-    features = (_feature(label, polygons, target) for label, polygons in segments.items())
+    classes = result.classes_by_label()
+    features = (_feature(label, classes[label], polygons) for label, polygons in segments.items())
     data = b'{"type":"FeatureCollection","features":[%b]}' % b",".join(features)
     yield f"geojson/{target.stem}.geojson", data
 
 
-def _feature(label: int, polygons: list[Any], target: Target) -> bytes:
+def _feature(label: int, name: str, polygons: list[Any]) -> bytes:
     geometry = (
         {"type": "Polygon", "coordinates": polygons[0]}
         if len(polygons) == 1
@@ -38,6 +39,6 @@ def _feature(label: int, polygons: list[Any], target: Target) -> bytes:
         "objectType": "annotation",
         "name": str(label),
         "label": label,
-        "classification": {"name": target.category},
+        "classification": {"name": name},
     }
     return encode_json({"type": "Feature", "geometry": geometry, "properties": properties})

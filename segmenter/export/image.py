@@ -4,13 +4,12 @@ import numpy as np
 
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
-from segmenter.image import Picture
 from segmenter.result import Segmentation
 
 
 def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
-    pixels = source_pixels(picture)
+    pixels = picture.photo
     if target.is_annotated and pixels.dtype != np.uint8:
         # Loaders keep the high byte of 16 bits, or clip: a camera's 12 would come out black.
         pixels = picture.display[..., : pixels.shape[2]]
@@ -19,14 +18,3 @@ def files(result: Segmentation, target: Target) -> Files:
         pixels = np.dstack([pixels, picture.alpha * scale])
     data = encode_png(pixels, profile=picture.icc_profile, pixel_size=picture.pixel_size)
     yield f"image/{target.stem}.png", data
-
-
-def source_pixels(picture: Picture) -> np.ndarray:
-    """The source's own values where a PNG holds them with the same meaning, else its display."""
-    if picture.colors is None:
-        colours, is_rgb = picture.values, picture.is_rgb
-    else:
-        colours, is_rgb = picture.colors, picture.colors_are_rgb
-    fits = colours.dtype == picture.pixels.dtype and colours.dtype in (np.uint8, np.uint16)
-    full_scale = fits and picture.peak in (None, np.iinfo(colours.dtype).max)
-    return colours if full_scale and (is_rgb or colours.shape[2] == 1) else picture.display

@@ -6,6 +6,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from segmenter.options import DEFAULT_CLASS
+
 if TYPE_CHECKING:
     from segmenter.result import Segmentation
 
@@ -21,8 +23,8 @@ class Target:
 
     stem: str
     """The outputs' path within each kind's folder, less the extension: "trip/a"."""
-    category: str = "object"
-    """The name of this image's class."""
+    category: str = DEFAULT_CLASS
+    """What the run names this image's segments. Kinds read that from the result."""
     classes: Sequence[str] = ()
     """The output folder's classes, in the order of their numbers."""
     is_annotated: bool | None = None

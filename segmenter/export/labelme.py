@@ -23,9 +23,10 @@ def files(result: Segmentation, target: Target) -> Files:
         and picture.is_plain_file
     )
     embedded = None if linked else encode_png(picture.display, profile=picture.icc_profile)
+    classes = result.classes_by_label()
     shapes = [
         {
-            "label": target.category,
+            "label": classes[label],
             "points": ring.round(2).tolist(),
             "group_id": label,
             "description": "",

@@ -11,11 +11,13 @@ from segmenter.result import Segmentation
 def files(result: Segmentation, target: Target) -> Files:
     height, width = result.labels.shape
     number = f" %.{len(str(max(height, width))) + 3}f"  # to a thousandth of a pixel
+    classes = result.classes_by_label()
+    numbers = {name: str(number) for number, name in enumerate(target.classes or [target.category])}
     lines = [
-        f"{target.class_number}"
+        numbers[classes[label]]
         + number * ring.size % tuple((ring / (width, height)).ravel().tolist())
         + "\n"
-        for _, ring in polygons_with_slits(result.labels)
+        for label, ring in polygons_with_slits(result.labels)
     ]
     yield f"yolo/{target.stem}.txt", "".join(lines).encode()
 

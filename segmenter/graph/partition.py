@@ -42,9 +42,9 @@ class Partitioner:
         """Unless k is given, it is the number of normalized eigenvalues under the threshold."""
         if not len(self.degrees):
             return self.given(np.empty(0, int))
-        normalized = options.laplacian != "unnormalized"
+        normalized = options["laplacian"] != "unnormalized"
         problem = self._problem(options, normalized)
-        k = options.k if options.assign in ("auto", "kmeans") else min(2, len(self.degrees))
+        k = options["k"] if options["assign"] in ("auto", "kmeans") else min(2, len(self.degrees))
         if not k and problem.components > _MOST_ISLANDS:
             islands = connected_components(self.weights, directed=False)[1].astype(np.int64)
             if islands.any():
@@ -57,7 +57,12 @@ class Partitioner:
             if not normalized:
                 spectrum = problem.smallest(k)
         parts = assign(
-            spectrum, k, self.weights, self._mass(normalized), options.laplacian, options.assign
+            spectrum,
+            k,
+            self.weights,
+            self._mass(normalized),
+            options["laplacian"],
+            options["assign"],
         )
         if connected:
             parts = connect_parts(parts, self.weights, self.degrees)
@@ -83,8 +88,8 @@ class Partitioner:
         fits = max(_CHOSEN_ENTRIES // nodes, min(problem.components, _MOST_ISLANDS))
         fits = fits if connected else min(fits, max(_CLASS_ENTRIES // nodes, _LEAST_CLASSES))
         # Plain segments converge at once, however many. Those that detail adds do so slowly.
-        most = min(fits, int((_CHOSEN_WORK / nodes) ** 0.5)) if options.detail > 1 else fits
-        spectrum = self._below(problem, threshold, options.detail, connected, most)
+        most = min(fits, int((_CHOSEN_WORK / nodes) ** 0.5)) if options["detail"] > 1 else fits
+        spectrum = self._below(problem, threshold, options["detail"], connected, most)
         if len(spectrum.values) == most < fits:
             usual = self._below(problem, threshold, 1, connected, fits)
             spectrum = max(spectrum, usual, key=lambda found: len(found.values))
@@ -122,8 +127,10 @@ class Partitioner:
         return self.degrees if normalized else np.ones_like(self.degrees)
 
     def _problem(self, options: CutOptions, normalized: bool) -> Eigenproblem:
-        key = normalized, options.solver, options.seed
+        key = normalized, options["solver"], options["seed"]
         if key not in self._problems:
             mass = self._mass(normalized)
-            self._problems[key] = Eigenproblem(self.weights, mass, options.solver, options.seed)
+            self._problems[key] = Eigenproblem(
+                self.weights, mass, options["solver"], options["seed"]
+            )
         return self._problems[key]

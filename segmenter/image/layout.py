@@ -33,3 +33,10 @@ def sample_pixels(array: np.ndarray, valid: np.ndarray | None = None) -> np.ndar
         return spread.reshape(-1, array.shape[2])
     kept = valid[::step, ::step]
     return spread[kept] if kept.any() else array[valid]
+
+
+def nearest(array: np.ndarray, shape: tuple[int, ...], at: float = 0.5) -> np.ndarray:
+    """Resize the first two axes, by taking the pixel that lies so far into each new one."""
+    sides = zip(array.shape, shape, strict=False)
+    rows, columns = (((np.arange(new) + at) * old // new).astype(np.intp) for old, new in sides)
+    return array[rows[:, None], columns]

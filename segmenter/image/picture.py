@@ -56,3 +56,14 @@ class Picture:
         if self.colors is None:
             return to_display(self.values, self.valid, self.peak, self.is_rgb)
         return to_display(self.colors, self.valid, self.peak, self.colors_are_rgb)
+
+    @property
+    def photo(self) -> np.ndarray:
+        """The source's own gray or RGB where they fill a scale of 8 or 16 bits, else `display`."""
+        if self.colors is None:
+            colours, is_rgb = self.values, self.is_rgb
+        else:
+            colours, is_rgb = self.colors, self.colors_are_rgb
+        fits = colours.dtype == self.pixels.dtype and colours.dtype in (np.uint8, np.uint16)
+        full_scale = fits and self.peak in (None, np.iinfo(colours.dtype).max)
+        return colours if full_scale and (is_rgb or colours.shape[2] == 1) else self.display

@@ -29,7 +29,8 @@ class Placement:
 
     def to_degrees(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """(2, N): longitude and latitude in WGS 84; NaN off the globe."""
-        return self._project(x, y, "EPSG:4326")
+        longitude, latitude = self._project(x, y, "EPSG:4326")
+        return np.array([np.where(longitude > 180, longitude - 360, longitude), latitude])
 
     def pixel_size(self, shape: tuple[int, ...]) -> tuple[float, float, str]:
         """At the raster's centre, and on the ground rather than on the stretched map."""

@@ -1,0 +1,87 @@
+"""The jobs. Each is a module here and a line in `JOBS`. Imports nothing heavy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from segmenter.options import (
+    BoxOption,
+    CutOptions,
+    DetailOption,
+    PieceOptions,
+    PrepareOptions,
+    SolverOptions,
+    declared,
+)
+
+if TYPE_CHECKING:
+    from segmenter.result import Segmentation
+
+
+class RegionOptions(DetailOption, SolverOptions, PieceOptions, total=False):
+    """Of `Prepared.segment`, besides k."""
+
+
+class RegionSettings(CutOptions, RegionOptions, total=False):
+    pass
+
+
+class SegmentOptions(RegionOptions, PrepareOptions, total=False):
+    """Of `segment`, besides k."""
+
+
+class SegmentSettings(RegionSettings, SegmentOptions, total=False):
+    pass
+
+
+class ObjectOptions(BoxOption, PieceOptions, total=False):
+    """Of `Prepared.cutout`."""
+
+
+class CutoutOptions(ObjectOptions, PrepareOptions, total=False):
+    """Of `cutout`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    """Its command's, and its module's and function's here."""
+    summary: str
+    options: type
+    """All that its function takes besides the image, `mask` and `marks`."""
+    saves: tuple[str, ...]
+    """The kinds of output by default."""
+    noun: str
+    """What it finds."""
+    hints: tuple[str, ...] = ()
+    """The options that, like marks, correct one image, and that it keeps in later runs."""
+    kept_with_hints: tuple[str, ...] = ()
+    """The options that could clash with those, and so are kept too."""
+
+    @property
+    def function(self) -> Callable[..., "Segmentation"]:
+        return resolve_name(f"{__name__}.{self.name}:{self.name}")
+
+
+JOBS = {
+    job.name: job
+    for job in (
+        Job(
+            "segment",
+            "Split images into segments.",
+            SegmentSettings,
+            saves=("labels", "overlay"),
+            noun="segment",
+            kept_with_hints=(*declared(CutOptions), "instances"),
+        ),
+        Job(
+            "cutout",
+            "Cut the object out of images.",
+            CutoutOptions,
+            saves=("mask", "cutout"),
+            noun="object",
+            hints=("box",),
+        ),
+    )
+}

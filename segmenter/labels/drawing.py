@@ -1,8 +1,10 @@
 """Segments drawn for people to look at."""
 
 import numpy as np
+from PIL import Image
 
 from segmenter.image import Picture
+from segmenter.image.layout import nearest
 from segmenter.jit import helper, kernel
 from segmenter.labels.runs import Runs
 
@@ -39,6 +41,18 @@ def overlay(picture: Picture, labels: np.ndarray) -> np.ndarray:
     _blend(photo, runs.lengths, runs.segments, layers, drawn.reshape(-1))
     outline(drawn, runs, width=max(1, round(max(labels.shape) / _SCREEN_SIDE)))
     return drawn
+
+
+def reduced(picture: Picture, labels: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """The photo and its overlay, no larger than `side`."""
+    height, width = labels.shape
+    scale = min(1, side / max(height, width))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    # Two samples a side for each pixel keep the cost the same for any size of photo.
+    step = max(1, int(0.5 / scale))
+    sampled = Image.fromarray(picture.display[::step, ::step])
+    photo = np.asarray(sampled.resize(size, Image.Resampling.BOX))
+    return photo, overlay(Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]))
 
 
 def outline(canvas: np.ndarray, runs: Runs, width: int = 1) -> None:

@@ -24,11 +24,12 @@ _SLACK = 0.5  # standard deviations from a side's colour that still count as tha
 _MOST_DOUBT_AT_EDGE, _MOST_DOUBT_APART = 0.8, 0.35
 
 
-def matted_bands(photo: np.ndarray, picture: Picture, labels: np.ndarray) -> Iterator[np.ndarray]:
-    """Cut out `photo`, the picture as 8- or 16-bit RGB, and yield it in bands of RGBA rows.
+def matted_bands(picture: Picture, labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Cut out the picture, as 8- or 16-bit RGB, and yield it in bands of RGBA rows.
 
     Transparent pixels are black, so nothing of the background survives.
     """
+    photo = picture.photo if picture.photo.shape[2] == 3 else picture.display
     height, width = labels.shape
     radius = 3 if max(height, width) > _LARGE_SIDE else 2
     margin, step = 3 * radius, max(1, _BAND_PIXELS // width)

@@ -11,8 +11,8 @@ def number_segments(
 ) -> tuple[np.ndarray, int]:
     """Renumber labels (from 0, with -1 left out) in place. Returns them and their count."""
     pieces = Pieces.of(labels)
-    label = _absorbed(pieces, options.min_area, connected)
-    if options.instances:
+    label = _absorbed(pieces, options["min_area"], connected)
+    if options["instances"]:
         pieces = Pieces.of(pieces.paint(label, labels))
         label = np.where(pieces.label < 0, -1, np.arange(len(pieces.label)))
     area = np.bincount(label + 1, pieces.area)[1:]

@@ -11,10 +11,9 @@ from itertools import groupby
 from typing import Self
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from segmenter.jit import kernel
+from segmenter.labels.pieces import Pieces
 from segmenter.labels.runs import Runs
 
 _INSET = 0.01
@@ -60,7 +59,7 @@ class _Sides:
         kept = np.flatnonzero(runs.numbers[runs.segments])
         run, right = np.repeat(kept, 2), np.arange(2 * len(kept)) % 2
         row, column = np.divmod(runs.starts[run], labels.shape[1])
-        piece, x = _pieces(runs)[run], column + right * runs.lengths[run]
+        piece, x = Pieces.of(labels).of_run[run], column + right * runs.lengths[run]
         tie = right if cross_corners else 1 - right
         arriving = np.lexsort((tie, x, row + right, piece))
         leaving = np.lexsort((tie, x, row + 1 - right, piece))
@@ -97,15 +96,6 @@ class _Sides:
         order = np.empty_like(self.following)
         _follow(self.following, np.lexsort((self.x, self.piece, self.label)), order, begins)
         return order, begins
-
-
-def _pieces(runs: Runs) -> np.ndarray:
-    """Number the runs by the connected piece that they belong to."""
-    first, second = runs.touching()
-    same = runs.segments[first] == runs.segments[second]
-    count = len(runs.starts)
-    links = sparse.coo_array((np.ones(same.sum()), (first[same], second[same])), (count, count))
-    return connected_components(links, directed=False)[1]
 
 
 @kernel

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from skimage.metrics import contingency_table
 
 from segmenter.errors import SegmenterError
 
@@ -77,9 +78,8 @@ def _compare(segments: np.ndarray, regions: np.ndarray) -> tuple[float, float, f
     pixels = segments.size
     segment_areas = np.bincount(segments).astype(float)
     region_areas = np.bincount(regions).astype(float)
-    cells, counts = np.unique(segments * len(region_areas) + regions, return_counts=True)
-    segment, region = np.divmod(cells, len(region_areas))
-    shared = counts.astype(float)
+    table = contingency_table(segments, regions, sparse_type="array").tocoo()
+    (segment, region), shared = table.coords, table.data
 
     best_iou = np.zeros_like(region_areas)
     np.maximum.at(

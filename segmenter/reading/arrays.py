@@ -10,12 +10,18 @@ from segmenter.image.layout import packed, sample_pixels
 from segmenter.reading.raster import Raster, check_size, choose_frame
 
 
-def as_frames(source: Any, channel_axis: int | None) -> np.ndarray:
+def as_frames(source: Any, channel_axis: int | None, frame: int | None) -> np.ndarray:
     """View anything array-like as (frames, H, W, C)."""
+    if hasattr(source, "detach"):
+        source = _from_tensor(source)
+        if channel_axis is None and _starts_with_channels(source.shape, is_batch=frame is not None):
+            channel_axis = -3
     array = np.asanyarray(source) if np.ma.isMaskedArray(source) else np.asarray(source)
     if array.dtype.kind not in "buif":
         what = f"an array of {array.dtype}" if array.ndim else type(source).__name__
-        raise SegmenterError(f"expected a path, a PIL image or real numbers, not {what}")
+        raise SegmenterError(
+            f"expected a path, bytes, a file, a PIL image or real numbers, not {what}"
+        )
     if array.ndim not in (2, 3, 4) or not array.size:
         raise SegmenterError(f"an array of shape {array.shape} is not (H, W) or (H, W, C) pixels")
     if channel_axis is not None:
@@ -66,6 +72,19 @@ def is_opacity(channel: np.ndarray, peak: float | None = None) -> bool:
         return False
     # Most of what an alpha channel shows, it shows fully; measurements seldom sit at their limit.
     return bool(np.mean(sample_pixels(channel, channel[..., 0] > 0) == top) > 0.5)
+
+
+def _from_tensor(tensor: Any) -> np.ndarray:
+    """From any device, and in any float type: NumPy lacks the narrow ones."""
+    tensor = tensor.detach().cpu()
+    return (
+        tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor
+    ).numpy()
+
+
+def _starts_with_channels(shape: tuple[int, ...], is_batch: bool) -> bool:
+    """PyTorch's own layout, (C, H, W) or (N, C, H, W)."""
+    return len(shape) >= 3 + is_batch and shape[-3] <= 4 and not _ends_in_channels(shape)
 
 
 def _ends_in_channels(shape: tuple[int, ...]) -> bool:

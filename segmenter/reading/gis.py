@@ -1,6 +1,7 @@
 """What GDAL makes of a georeferenced file and its sidecars: its place, and its valid pixels."""
 
 import io
+import logging
 import math
 import uuid
 import warnings
@@ -15,15 +16,18 @@ import pyproj
 import rasterio
 import tifffile
 from rasterio.enums import Compression, MaskFlags
-from rasterio.errors import CRSError, NotGeoreferencedWarning
+from rasterio.errors import NotGeoreferencedWarning
 
 from segmenter.errors import SegmenterError
+from segmenter.image.layout import sample_pixels
 from segmenter.image.placement import Placement
 from segmenter.reading.arrays import is_opacity
+from segmenter.reading.colors import peak_of
 from segmenter.reading.formats.decoder import Decoder
 from segmenter.reading.formats.tiff_scale import geo_tags
 from segmenter.reading.raster import Raster, alpha_as_band, no_data
 
+log = logging.getLogger("segmenter")
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)  # a mask alone is no fault
 
 
@@ -44,8 +48,16 @@ def with_gis_data(raster: Raster, decoder: Decoder, sidecars: dict[str, str]) ->
         spare_counts=True,
     )
     # GDAL tags any fourth band of bytes as alpha unless told not to, near infrared included.
-    is_band = raster.alpha == "straight" and not is_opacity(raster.samples[..., -1:], raster.peak)
-    return alpha_as_band(raster) if is_band and raster.palette is None else raster
+    is_band = raster.alpha == "straight" and raster.palette is None and not _is_mask(raster)
+    return alpha_as_band(raster) if is_band else raster
+
+
+def _is_mask(raster: Raster) -> bool:
+    """Whether the last channel is mostly opaque, or else nearly all 0 and one other value."""
+    last = raster.samples[..., -1:]
+    shown = sample_pixels(last, last[..., 0] != 0)
+    is_flat = not shown.size or np.mean(shown == shown.max()) > 0.9
+    return bool(is_flat or is_opacity(last, peak_of(raster)))
 
 
 @contextmanager
@@ -94,19 +106,23 @@ def _placement(dataset: Any, sidecars: dict[str, str]) -> Placement | None:
         grid, crs = dataset.gcps
         if len(grid) < 3:
             if "wld" in sidecars:
-                raise SegmenterError(f"its world file {sidecars['wld']} is not six numbers")
+                log.warning("%s gives no place on a map, and is ignored", sidecars["wld"])
             return None
-    if not crs and "prj" in sidecars:
-        try:
-            crs = rasterio.CRS.from_wkt(_text(sidecars["prj"]).strip())
-        except CRSError:
-            raise SegmenterError(f"{sidecars['prj']} names no coordinate system") from None
-    if not crs:
+    system = pyproj.CRS(crs.to_wkt(version="WKT2_2019")) if crs else _named_beside(sidecars)
+    if not system:
         return Placement(grid, None, is_on_earth=False)
-    wkt = crs.to_wkt(version="WKT2_2019")
-    ellipsoid = pyproj.CRS(wkt).ellipsoid
-    is_earth = ellipsoid is not None and abs(ellipsoid.semi_major_metre - 6.375e6) < 3e4
-    return Placement(grid, wkt, is_earth)
+    is_earth = system.ellipsoid and abs(system.ellipsoid.semi_major_metre - 6.375e6) < 3e4
+    return Placement(grid, system.to_wkt(), bool(is_earth))
+
+
+def _named_beside(sidecars: dict[str, str]) -> pyproj.CRS | None:
+    try:
+        return pyproj.CRS(_text(sidecars["prj"]).strip()) if "prj" in sidecars else None
+    except pyproj.exceptions.CRSError:
+        log.warning(
+            "%s names no known coordinate system, so areas are in map units", sidecars["prj"]
+        )
+        return None
 
 
 def _tags(placement: Placement) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import Picture
-from segmenter.options import MAX_PIXELS
+from segmenter.options import MAX_PIXELS, ReadOptions, only
 from segmenter.reading.masks import Mask
 from segmenter.reading.pictures import both, to_picture
 from segmenter.reading.raster import Raster
@@ -24,7 +24,7 @@ def read_image(
     mask: Any = None,
     max_pixels: int = MAX_PIXELS,
 ) -> Picture:
-    """Read a path, a PIL image or anything that `np.asarray` takes; see docs/inputs.md.
+    """Read any `ImageSource`; see docs/inputs.md.
 
     A `Picture` is already read, so only `mask` applies to it.
     """
@@ -41,6 +41,10 @@ def read_image(
     with named_errors(name_of(mask, "mask")):
         kept = Mask(read_companion(mask, picture, frame)).inside()
     return replace(picture, valid=both(picture.valid, kept))
+
+
+def read_picture(image: Any, mask: Any, options: ReadOptions) -> Picture:
+    return read_image(image, mask=mask, **only(options, ReadOptions))
 
 
 def read_companion(source: Any, picture: Picture, frame: int | None = None) -> Raster:

@@ -25,7 +25,7 @@ def read_labels(source: Any) -> Labels:
     with named_errors(name_of(source, "labels")):
         raster = read_raster(source)
         numbers, mask = _numbers(raster), Mask(raster)
-        if mask.opacity is None and (void := _void(raster, numbers)):
+        if mask.opacity is None and (void := _void(raster, numbers, mask)):
             return Labels(numbers, numbers == void)
         return Labels(_labels(numbers, mask, raster.lossy), np.zeros(numbers.shape, bool))
 
@@ -54,7 +54,7 @@ def _numbers(raster: Raster) -> np.ndarray:
     return samples @ np.array([1 << 32, 1 << 16, 1])
 
 
-def _void(raster: Raster, numbers: np.ndarray) -> int | None:
+def _void(raster: Raster, numbers: np.ndarray, mask: Mask) -> int | None:
     """128 in a mask of 0 and 255; 255 in VOC's palette, or where it stands far above the labels."""
     if numbers.max() not in (_UNSCORED, _VOID) or raster.lossy:
         return None
@@ -65,8 +65,10 @@ def _void(raster: Raster, numbers: np.ndarray) -> int | None:
         return None
     if raster.palette is not None and raster.palette[_VOID, :3].tolist() == _VOID_COLOR:
         return None if _VOID - 1 in used else _VOID
-    *gaps, last = np.diff(used.astype(int), prepend=0)
-    return _VOID if len(used) > 2 and last > 1.5 * max(gaps) else None
+    gaps = np.diff(used.astype(int), prepend=0)
+    is_apart = len(used) > 2 and gaps[:-1].max() < 32 and gaps[-1] > 64
+    labelled = np.count_nonzero(numbers) / np.count_nonzero(numbers == _VOID) - 1
+    return _VOID if is_apart and labelled > 0.05 and mask.drawn() is None else None
 
 
 def _is_patchwork(numbers: np.ndarray, opaque: np.ndarray) -> bool:

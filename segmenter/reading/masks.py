@@ -84,21 +84,30 @@ def _is_shaded(shades: np.ndarray, bright: np.ndarray, low: float, top: float) -
     """
     lights = sample_pixels(shades[..., None], bright)
     white = np.quantile(lights, 0.5, method="nearest")
-    is_mostly_white = bool(white >= 0.9 * top)
-    between = np.flatnonzero((shades > low + 0.1 * (top - low)) & (shades != white))
-    if not len(between):
-        return is_mostly_white and low > 0
-    rows, columns = np.divmod(between[:: 1 + len(between) // _MOST_PROBES], shades.shape[1])
+    is_mostly_white = bool(white >= 0.75 * top)
+    between = (shades > low + 0.1 * (top - low)) & (shades != white)
+    if between.any():
+        steps = _steps(shades, between)
+        flat = np.mean(steps == 0)
+        # A very gentle slope has flat terraces, but no step of more than a level or two.
+        is_slope = steps.max() <= ((top - low) / 8 if flat < 0.5 else min(2, (top - low) / 100))
+        return bool(is_slope or (is_mostly_white and flat < 0.25))
+    nearly_black = (shades > 0) & ~bright
+    if not is_mostly_white or not nearly_black.any():
+        return False
+    is_ground = np.count_nonzero(nearly_black) > 100 * np.count_nonzero(shades == 0)
+    return bool(is_ground or np.mean(_steps(shades, nearly_black) == 0) < 0.25)
+
+
+def _steps(shades: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """At a sample of these pixels, the largest difference from a neighbour."""
+    places = np.flatnonzero(where)
+    rows, columns = np.divmod(places[:: 1 + len(places) // _MOST_PROBES], shades.shape[1])
     own, steps = shades[rows, columns].astype(float), np.zeros(len(rows))
     for down, right in ((0, 1), (1, 0), (0, -1), (-1, 0)):
-        beside = (
-            (rows + down).clip(0, len(shades) - 1),
-            (columns + right).clip(0, len(shades.T) - 1),
-        )
-        steps = np.maximum(steps, np.abs(shades[beside] - own))
-    # Numbers from 1 that rise in reading order, as superpixels have, are a slope too.
-    is_slope = steps.max() <= (top - low) / 8 and low != 1
-    return bool(is_slope or (is_mostly_white and np.mean(steps == 0) < 0.25))
+        y, x = (rows + down).clip(0, len(shades) - 1), (columns + right).clip(0, len(shades.T) - 1)
+        steps = np.maximum(steps, np.abs(shades[y, x] - own))
+    return steps
 
 
 def _is_two_toned(raster: Raster, shades: np.ndarray) -> bool:

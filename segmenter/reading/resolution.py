@@ -13,7 +13,7 @@ _SCREEN_DPI = (1, 25, 72, 96, 120, 144, 168, 192, 216, 288)
 _MOST_PRINT_DPI = 500  # above this, a camera's figure is a microscope's calibration
 _SCANNER = re.compile(
     r"scan|lide|series|epson|brother|fujitsu|pfu|xerox|hewlett|\bhp\b|lexmark|kyocera|plustek"
-    r"|microtek|zeutschel|avision|mustek",
+    r"|microtek|zeutschel|avision|mustek|bizhub|aficio|ricoh.*\b(mp|im|sp)\b|\b(mf|dr-|ir-?|mx-|mg)\w*\d",
     re.IGNORECASE,
 )
 _EXPOSURE_TAGS = ("ExposureTime", "FNumber", "FocalLength")
@@ -25,8 +25,9 @@ def size_from_dpi(
     """`tags` are the file's TIFF and EXIF tags, by name."""
     if not (0 < across < math.inf and 0 < down < math.inf):
         return None
-    # A metric file rounds them, as to 28 dots per centimetre.
-    if round(across) == round(down) and any(abs(across / dpi - 1) < 0.02 for dpi in _SCREEN_DPI):
+    per_centimetre = across / 2.54
+    slack = 1.3 if abs(per_centimetre - round(per_centimetre)) < 0.01 else 0.5  # as in 28 for 72
+    if round(across) == round(down) and any(abs(across - dpi) < slack for dpi in _SCREEN_DPI):
         return None
     if across <= _MOST_PRINT_DPI and _is_from_camera(tags):
         return None

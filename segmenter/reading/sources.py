@@ -1,5 +1,6 @@
-"""From a path, a PIL image or an array to an upright raster, or to a one-line error."""
+"""From any source of an image to an upright raster, or to a one-line error."""
 
+import io
 import logging
 import os
 import stat
@@ -9,19 +10,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from segmenter.errors import OptionError, SegmenterError
-from segmenter.options import MAX_PIXELS
+from segmenter.options import MAX_PIXELS, PathName
 from segmenter.reading.arrays import array_raster, as_frames
 from segmenter.reading.formats import open_decoder
 from segmenter.reading.formats.pillow import pillow_frames, pillow_raster
 from segmenter.reading.orientation import upright
 from segmenter.reading.raster import Raster, check_size, choose_frame
 from segmenter.reading.sidecars import sidecars
+
+ImageSource: TypeAlias = PathName | bytes | bytearray | IO[bytes] | Image.Image | ArrayLike
+"""A path, a file's bytes, an open file, a PIL image, an array or a PyTorch tensor."""
 
 # Pillow would load these at 8 bits, or not at all, where the file holds more.
 _DEEP_FORMATS = ("PNG", "TIFF", "PPM", "JPEG2000", "AVIF")
@@ -75,8 +80,10 @@ def read_raster(
     if isinstance(source, str | os.PathLike):
         with _open_file(source) as file:
             raster = decode(file, sidecars(source))
+    elif isinstance(source, bytes | bytearray) or hasattr(source, "read"):
+        raster = decode(_in_memory(source), {})
     elif not isinstance(source, Image.Image):
-        frames = as_frames(source, channel_axis)
+        frames = as_frames(source, channel_axis, frame)
         raster = array_raster(frames, wanted(len(frames)), max_pixels)
     elif stream := _unread_stream(source):
         raster = decode(stream, {})
@@ -97,6 +104,8 @@ def read_raster(
 def name_of(source: Any, unnamed: str = "image") -> str:
     if isinstance(source, Image.Image):
         source = getattr(source, "filename", "")
+    elif hasattr(source, "read"):
+        source = getattr(source, "name", "")
     return (isinstance(source, str | os.PathLike) and os.fsdecode(source)) or unnamed
 
 
@@ -141,6 +150,15 @@ def _open_file(path: str | os.PathLike[str]) -> IO[bytes]:
             f"is a {'folder' if stat.S_ISDIR(mode) else 'pipe or device'}, not a file"
         )
     return Path(path).open("rb")
+
+
+def _in_memory(source: Any) -> IO[bytes]:
+    """An encoded image. A file is read from its start if it can go back there, as Pillow does."""
+    if isinstance(source, io.TextIOBase):
+        raise SegmenterError("is open as text; open it with 'rb'")
+    if getattr(source, "seekable", bool)():
+        source.seek(0)
+    return io.BytesIO(source.read() if hasattr(source, "read") else source)
 
 
 def _unread_stream(image: Image.Image) -> IO[bytes] | None:

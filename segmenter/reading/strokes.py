@@ -91,13 +91,10 @@ def _hue_labels(vivid: np.ndarray) -> np.ndarray:
 
 def _without_specks(marks: np.ndarray) -> np.ndarray:
     """Drop the few pixels that compression tints where two vivid colours meet."""
-    from scipy import ndimage
+    from skimage.measure import label
 
-    for label in (OBJECT, BACKGROUND):
-        chosen = marks == label
-        pieces = ndimage.label(chosen, np.ones((3, 3)))[0][chosen]
-        marks[chosen] = label * (np.bincount(pieces)[pieces] >= _SMALLEST_DAB)
-    return marks
+    pieces = label(marks)
+    return marks * (np.bincount(pieces.ravel()) >= _SMALLEST_DAB)[pieces]
 
 
 def _vivid_pixels(painted: np.ndarray, opaque: np.ndarray | None) -> tuple[np.ndarray, ...]:

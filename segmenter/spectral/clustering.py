@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Unpack
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from segmenter.errors import OptionError, SegmenterError
-from segmenter.options import CutOptions, Options, option, split_options
+from segmenter.errors import SegmenterError
+from segmenter.options import KOption, Option, SolverOptions, settled, showing_options
 from segmenter.spectral import choose, cuts
 from segmenter.spectral.assign import TWO_WAY_RULES, assign, in_order
 from segmenter.spectral.checks import checked_labels, checked_points, checked_similarity
@@ -20,18 +20,33 @@ from segmenter.spectral.polish import polish
 FAR = 5000  # neighbours this many rows apart, on average, no longer share the processor's cache
 
 
-@dataclass(frozen=True)
-class ClusterOptions(Options):
-    choose: Literal["eigenvalues", "silhouette"] = option("eigenvalues", "How k is chosen.")
-    max_k: int = option(20, "The largest k that may be chosen.", least=2)
-    polish: bool = option(True, "For k > 2, move border nodes wherever that lowers the cut.")
+class ClusterOptions(SolverOptions, total=False):
+    choose: Annotated[
+        Literal["eigenvalues", "silhouette"], Option("eigenvalues", "How k is chosen.")
+    ]
+    max_k: Annotated[int, Option(20, "The largest k that may be chosen.", least=2)]
+    polish: Annotated[
+        bool, Option(True, "For k > 2, move border nodes wherever that lowers the cut.")
+    ]
 
 
-@dataclass(frozen=True)
-class PointOptions(Options):
-    metric: Literal["euclidean", "great-circle"] = option("euclidean", "How distance is measured.")
-    neighbors: int = option(10, "How many nearest points each is linked to.", least=1)
-    sigma: float | None = option(None, "The kernel's scale. Default: per point.", positive=True)
+class PointOptions(ClusterOptions, total=False):
+    metric: Annotated[
+        Literal["euclidean", "great-circle"], Option("euclidean", "How distance is measured.")
+    ]
+    neighbors: Annotated[int, Option(10, "How many nearest points each is linked to.", least=1)]
+    sigma: Annotated[
+        float | None,
+        Option(None, "The kernel's scale, in km for great circles. Default: per point."),
+    ]
+
+
+class _GraphSettings(KOption, ClusterOptions, total=False):
+    pass
+
+
+class _PointSettings(_GraphSettings, PointOptions, total=False):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,36 +62,39 @@ class Clustering:
     """Which solver ran: "amg" or "dense"."""
 
 
-def cluster_graph(similarity: Any, k: int | None = None, **options: Any) -> Clustering:
+@showing_options
+def cluster_graph(
+    similarity: Any, k: int | None = None, **options: Unpack[ClusterOptions]
+) -> Clustering:
     """Cluster the nodes of a dense or sparse, symmetric, non-negative matrix.
 
-    Its diagonal is ignored. k is chosen when not given. The options are `laplacian`, `assign`,
-    `solver`, `seed`, `choose`, `max_k` and `polish`.
+    Its diagonal is ignored. k is chosen when not given.
     """
-    cut, cluster = _options(k, options)
+    settings = settled({**options, "k": k}, _GraphSettings)
     weights, node = _near_the_diagonal(checked_similarity(similarity))
-    return _cluster(weights, node, cut, cluster)
+    return _cluster(weights, node, settings)
 
 
-def cluster_points(points: Any, k: int | None = None, **options: Any) -> Clustering:
+@showing_options
+def cluster_points(
+    points: Any, k: int | None = None, **options: Unpack[PointOptions]
+) -> Clustering:
     """Cluster the rows of a (count, dimensions) array by the Gaussian kernel of their distances.
 
-    Equal points share a label. The options are those of `cluster_graph`, and `metric`,
-    `neighbors` and `sigma` (in kilometres for great circles).
+    Equal points share a label.
     """
-    cut, cluster, near = _options(k, options, PointOptions)
-    located = positions(checked_points(points), near.metric)
+    settings = settled({**options, "k": k}, _PointSettings)
+    located = positions(checked_points(points), settings["metric"])
     places, place = np.unique(located, axis=0, return_inverse=True)
-    weights = neighbor_graph(places, near.metric, near.neighbors, near.sigma)
+    weights = neighbor_graph(places, settings["metric"], settings["neighbors"], settings["sigma"])
     copies = np.bincount(place)
     weights.data *= np.repeat(copies, np.diff(weights.indptr)) * copies[weights.indices]
     weights, node = _near_the_diagonal(weights)
     return _cluster(
         weights,
         node[place],
-        cut,
-        cluster,
-        lambda some: distances(_apart(located[some]), near.metric),
+        settings,
+        lambda some: distances(_apart(located[some]), settings["metric"]),
     )
 
 
@@ -86,36 +104,29 @@ def cut_values(similarity: Any, labels: Any) -> cuts.CutValues:
     return cuts.cut_values(weights, checked_labels(labels, weights.shape[0]))
 
 
-def _options(k: int | None, options: dict[str, Any], *more: type[Options]) -> list[Any]:
-    if "detail" in options:
-        raise OptionError("detail is an option for images; here use k or max_k")
-    return split_options({"k": k, **options}, CutOptions, ClusterOptions, *more)
-
-
 def _cluster(
     weights: sparse.csr_array,
     node: np.ndarray,
-    cut: CutOptions,
-    cluster: ClusterOptions,
+    settings: _GraphSettings,
     measure: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> Clustering:
     """Cluster items, given each one's `node`. `measure` gives the distances among some of them."""
     nodes = weights.shape[0]
-    if cut.k and cut.k > nodes:
-        raise SegmenterError(f"k={cut.k} is too many; the largest possible k is {nodes}")
-    mass = _mass(weights, np.bincount(node).astype(float), cut)
-    problem = Eigenproblem(weights, mass, cut.solver, cut.seed)
+    if settings["k"] and settings["k"] > nodes:
+        raise SegmenterError(f"k={settings['k']} is too many; the largest possible k is {nodes}")
+    mass = _mass(weights, np.bincount(node).astype(float), settings)
+    problem = Eigenproblem(weights, mass, settings["solver"], settings["seed"])
 
     def labels(spectrum: Spectrum, k: int) -> np.ndarray:
-        parts = assign(spectrum, k, weights, mass, cut.laplacian, cut.assign)
-        return (polish(weights, mass, parts) if cluster.polish and k > 2 else parts)[node]
+        parts = assign(spectrum, k, weights, mass, settings["laplacian"], settings["assign"])
+        return (polish(weights, mass, parts) if settings["polish"] and k > 2 else parts)[node]
 
-    k = cut.k or (min(2, nodes) if cut.assign in TWO_WAY_RULES or nodes < 3 else 0)
-    spectrum = problem.smallest(k or min(cluster.max_k + 1, nodes))
-    if not k and cluster.choose == "eigenvalues":
+    k = settings["k"] or (min(2, nodes) if settings["assign"] in TWO_WAY_RULES or nodes < 3 else 0)
+    spectrum = problem.smallest(k or min(settings["max_k"] + 1, nodes))
+    if not k and settings["choose"] == "eigenvalues":
         k = choose.by_eigenvalues(spectrum.values)
     elif not k:
-        sample = np.random.default_rng(cut.seed).permutation(len(node))[: choose.SAMPLE]
+        sample = np.random.default_rng(settings["seed"]).permutation(len(node))[: choose.SAMPLE]
         if measure:
             apart = measure(sample)
         else:
@@ -128,9 +139,9 @@ def _cluster(
     return Clustering(in_order(labels(spectrum, k)), int(k), values, vectors, spectrum.solver)
 
 
-def _mass(weights: sparse.csr_array, copies: np.ndarray, cut: CutOptions) -> np.ndarray:
+def _mass(weights: sparse.csr_array, copies: np.ndarray, settings: SolverOptions) -> np.ndarray:
     """The diagonal of M, for nodes that each stand for some copies with similarity 1."""
-    if cut.laplacian == "unnormalized":
+    if settings["laplacian"] == "unnormalized":
         return copies
     degrees = weights.sum(axis=1) + copies * (copies - 1)
     # An isolated node is a component, and weighs no more than any other.

@@ -1,24 +1,95 @@
-"""The weightings. Each says how alike the regions at the two ends of every edge are."""
+"""The weightings. Each says how alike the regions at the two ends of every edge are.
 
-from collections.abc import Callable
+The table declares what each needs, and imports nothing heavy.
+"""
 
-import numpy as np
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
-from segmenter.graph.regions import RegionGraph
-from segmenter.image.working import WorkingImage
+from segmenter.errors import OptionError
 from segmenter.options import GraphOptions
-from segmenter.weights import deep, gaussian, learned
-from segmenter.weights.affinity import Affinity
 
-WEIGHTINGS: dict[str, Callable[[WorkingImage, RegionGraph, GraphOptions], Affinity]] = {
-    "gray": gaussian.gray,
-    "color": gaussian.color,
-    "learned": learned.learned,
-    "deep": deep.deep,
+if TYPE_CHECKING:
+    import numpy as np
+
+    from segmenter.graph.regions import RegionGraph
+    from segmenter.image.working import WorkingImage
+    from segmenter.weights.affinity import Affinity
+
+
+@dataclass(frozen=True)
+class Weighting:
+    function: str
+    """From an image, its graph and the options to an `Affinity`, as "module:function"."""
+    reads: tuple[str, ...] = ()
+    """The options that mean something to it, but not to every weighting."""
+    weighs_pixels: bool = False
+    """Whether it works with each pixel as a node."""
+    class_looks: str = "affinity:plain_looks"
+    """The function that describes nodes for `graph="similar"`."""
+    object_prior: tuple[str, ...] = ("contrast",)
+    """How a cut-out finds the object by itself: a kind of prior, and its model."""
+    hinted_prior: tuple[str, ...] = ("contrast",)
+    backbone: str | None = None
+    """The module whose `load` and `on_gpu` look after a large model that a run should share."""
+    worker_bytes: float = 250e6
+    """What an idle worker holds."""
+
+    def weigh(
+        self, image: "WorkingImage", graph: "RegionGraph", options: GraphOptions
+    ) -> "Affinity":
+        return _resolve(self.function)(image, graph, options)
+
+    def looks(
+        self, image: "WorkingImage", graph: "RegionGraph", affinity: "Affinity"
+    ) -> "np.ndarray":
+        return _resolve(self.class_looks)(image, graph, affinity)
+
+    def load(self, options: GraphOptions) -> None:
+        if self.backbone:
+            _resolve(self.backbone).load(options)
+
+    def on_gpu(self, options: GraphOptions) -> bool:
+        return self.backbone is not None and _resolve(self.backbone).on_gpu(options)
+
+
+WEIGHTINGS = {
+    "gray": Weighting("gaussian:gray", reads=("sigma",), weighs_pixels=True),
+    "color": Weighting("gaussian:color", reads=("sigma",), weighs_pixels=True),
+    "learned": Weighting(
+        "learned:learned",
+        class_looks="things:looks_with_things",
+        object_prior=("salient", "learned_object"),
+        hinted_prior=("cued", "learned_hints"),
+    ),
+    "deep": Weighting(
+        "deep:deep",
+        reads=("backbone", "device"),
+        class_looks="things:looks_with_things",
+        object_prior=("cued", "deep_object"),
+        hinted_prior=("cued", "deep_hints"),
+        backbone="backbone",
+        worker_bytes=900e6,
+    ),
 }
 
 
-def weigh(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
-    if not len(graph.pairs):
-        return Affinity(np.empty(0), np.empty(0), graph.means(image.color), threshold=1e-9)
-    return WEIGHTINGS[options.weights](image, graph, options)
+def weighting_of(options: GraphOptions) -> Weighting:
+    """The one that the options name, if the others suit it."""
+    name = options["weights"]
+    for asked, what, suited in (
+        (options["sigma"], "sigma", [n for n, w in WEIGHTINGS.items() if "sigma" in w.reads]),
+        (
+            not options["superpixels"],
+            "superpixels=0",
+            [n for n, w in WEIGHTINGS.items() if w.weighs_pixels],
+        ),
+    ):
+        if asked and name not in suited:
+            raise OptionError(f"{what} needs {' or '.join(suited)} weights, not {name}")
+    return WEIGHTINGS[name]
+
+
+def _resolve(name: str) -> Any:
+    return resolve_name(f"{__name__}.{name}")

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from segmenter.graph.regions import RegionGraph
+from segmenter.image.working import WorkingImage
+
 
 @dataclass(frozen=True, eq=False)
 class Affinity:
@@ -15,7 +18,9 @@ class Affinity:
     """(nodes, C) mean colours or grays."""
     threshold: float
     """At the default detail, each eigenvalue below this stands for one segment."""
-    embedding: np.ndarray | None = None
-    """(nodes, C), where a trained model ran: nodes of one object lie close together."""
-    semantics: np.ndarray | None = None
-    """(layers, nodes, C), where the backbone ran: its features at each node."""
+    traits: tuple[np.ndarray, ...] = ()
+    """Further (nodes, C) descriptions, in which a distance of 1 is clearly different."""
+
+
+def plain_looks(image: WorkingImage, graph: RegionGraph, affinity: Affinity) -> np.ndarray:
+    return affinity.looks

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError
+from segmenter.models import shipped
+from segmenter.options import GraphOptions
 
 PATCH = 14
 _LAYERS = (4, 8, 12)  # texture, parts and objects
@@ -18,9 +20,9 @@ _loading = threading.Lock()
 _running = threading.Lock()  # PyTorch aborts when two threads use Apple's GPU at once
 
 
-def features(rgb: np.ndarray, name: str, device: str) -> np.ndarray:
+def features(rgb: np.ndarray, options: GraphOptions) -> np.ndarray:
     """(layers, 384, rows, columns) unit vectors for (3, 14 * rows, 14 * columns) RGB in 0..1."""
-    model, torch = load(name, device), _torch()
+    model, torch = load(options), _torch()
     with _running, torch.inference_mode():
         pixels = torch.from_numpy((rgb - _MEAN) / _SPREAD)[None].to(model.device, model.dtype)
         hidden, chosen = model.embeddings(pixels), []
@@ -33,14 +35,14 @@ def features(rgb: np.ndarray, name: str, device: str) -> np.ndarray:
     return planes.reshape(len(_LAYERS), -1, rgb.shape[1] // PATCH, rgb.shape[2] // PATCH)
 
 
-def load(name: str, device: str) -> Any:
+def load(options: GraphOptions) -> Any:
     """The model, read once per process."""
     with _loading:
-        return _load(name, _resolve(device))
+        return _load(str(options["backbone"]), _resolve(options["device"]))
 
 
-def on_gpu(device: str) -> bool:
-    return _resolve(device) != "cpu"
+def on_gpu(options: GraphOptions) -> bool:
+    return _resolve(options["device"]) != "cpu"
 
 
 def _torch() -> Any:
@@ -69,8 +71,11 @@ def _resolve(device: str) -> str:
 def _load(name: str, device: str) -> Any:
     from transformers import AutoModel
 
+    revision = shipped("deep_projection").card["pretrained"].get(name, "main")
     try:
-        model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
+        model = AutoModel.from_pretrained(
+            name, revision=revision, use_safetensors=True, trust_remote_code=False
+        )
     except (OSError, ValueError, RuntimeError) as error:
         cause = (
             "it holds no readable model"

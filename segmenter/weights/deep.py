@@ -1,35 +1,55 @@
 """`deep`: the learnt weights, with DINOv2's features among their cues."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from segmenter.graph.regions import RegionGraph
 from segmenter.image.resample import resize
 from segmenter.image.working import WorkingImage
+from segmenter.models import Model, shipped, view_shape
 from segmenter.options import GraphOptions
 from segmenter.weights import backbone
 from segmenter.weights.affinity import Affinity
-from segmenter.weights.learned import TOKEN_LEVEL, Evidence
-from segmenter.weights.network import shipped, view_shape
+from segmenter.weights.evidence import Evidence, View, views_for
 
-VIEW_PIXELS = 480 * 320
+TOKEN_LEVEL = 3  # the network's level whose cells are the backbone's patches
 _MOST_VIEWS = 4  # attention costs the square of this
 
 
 def deep(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affinity:
-    layers = shipped("deep")
-    tokens = reduce(backbone_features(image, options), layers.parameters["components"])
-    evidence = Evidence.gather(layers, image, graph, VIEW_PIXELS * options.views, tokens)
-    return evidence.affinity(layers)
+    network, views = shipped("deep"), views_for(options)
+    pixels = network.settings["view_pixels"] * min(views, _MOST_VIEWS)
+    [tokens] = shipped("deep_projection")(backbone_features(image, pixels, options))
+    return evidence(network, image, graph, tokens, views).affinity(shipped("deep_judge"))
 
 
-def backbone_features(image: WorkingImage, options: GraphOptions) -> np.ndarray:
-    shape = view_shape(image.shape, VIEW_PIXELS * min(options.views, _MOST_VIEWS))
+def backbone_features(image: WorkingImage, pixels: float, options: GraphOptions) -> np.ndarray:
+    """With a patch for each of the network's cells, when that sees so many pixels."""
+    shape = view_shape(image.shape, pixels)
     patches = tuple(backbone.PATCH * (side >> TOKEN_LEVEL + 1) for side in shape)
     rgb = image.planes if image.is_rgb else image.color[:1].repeat(3, axis=0)
-    return backbone.features(resize(rgb, patches), str(options.backbone), options.device)
+    return backbone.features(resize(rgb, patches), options)
 
 
-def reduce(features: np.ndarray, components: np.ndarray) -> np.ndarray:
-    """Project each layer's features on its (C, 384) principal components."""
-    reduced = components @ features.reshape(*features.shape[:2], -1)
-    return reduced.reshape(*reduced.shape[:2], *features.shape[2:])
+def evidence(
+    network: Model, image: WorkingImage, graph: RegionGraph, tokens: np.ndarray, views: float = 1
+) -> Evidence:
+    """`tokens` are (layers, C, rows, columns) principal components of the backbone's features."""
+    view = View.of(image, network.settings["view_pixels"] * views)
+    cells = tuple(side >> TOKEN_LEVEL + 1 for side in view.lab.shape[1:])
+    seen = Evidence.of(image, graph, view, *network(view.lab, resize(token_planes(tokens), cells)))
+    return replace(seen, semantics=tuple(map(graph.at_centres, tokens)))
+
+
+def token_planes(tokens: np.ndarray) -> np.ndarray:
+    """The network's input: the features, and how they change towards each of four neighbours.
+
+    The changes say where objects end whatever the objects are, which few photos can teach.
+    """
+    _, _, rows, columns = tokens.shape
+    padded = np.pad(tokens, ((0, 0), (0, 0), (1, 1), (1, 1)), "edge")
+    shifts = ((0, 1), (2, 1), (1, 0), (1, 2))
+    changes = [padded[..., y : y + rows, x : x + columns] - tokens for y, x in shifts]
+    gaps = np.concatenate([np.linalg.norm(change, axis=1) for change in changes])
+    return np.concatenate([8 * (gaps - 0.5), 4 * tokens.reshape(-1, rows, columns)])

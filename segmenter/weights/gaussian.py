@@ -30,14 +30,14 @@ def _gaussian(
 ) -> Affinity:
     means, threshold = graph.means(planes), _THRESHOLD / max(graph.nodes.shape) ** 2
     squared = graph.squared_gaps(means)
-    if options.sigma:
-        weights = np.maximum(_kernel(squared, options.sigma), 1e-12)
+    if options["sigma"]:
+        weights = np.maximum(_kernel(squared, options["sigma"]), 1e-12)
     else:
         # Among many small nodes a narrow kernel would set thousands of specks apart.
         factor = min(_SIGMA_PER_MEAN * max(1, len(graph) / 4000) ** 0.75, _MOST_SIGMA_PER_MEAN)
-        factor = factor if graph.area.max() > 1 else _PIXEL_SIGMA_PER_MEAN
+        factor = factor if graph.area.max(initial=0) > 1 else _PIXEL_SIGMA_PER_MEAN
         weights = _kernel(squared, _sigma(squared, factor))
-        if not options.superpixels and len(graph) > _LEAST_PATCHES * _PATCH_PIXELS:
+        if not options["superpixels"] and len(graph) > _LEAST_PATCHES * _PATCH_PIXELS:
             weights *= _between_patches(planes, image, graph)
         # One superpixel must still get under the threshold.
         weights = np.maximum(weights, min(_LEAST_WEIGHT, 35 * threshold))

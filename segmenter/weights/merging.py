@@ -14,10 +14,11 @@ import numpy as np
 from segmenter.graph.regions import RegionGraph, distinct_pairs
 from segmenter.jit import kernel
 from segmenter.labels.pieces import number_sets, unite
-from segmenter.weights.layers import Layers, sigmoid
+from segmenter.models import Model
 
 THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, *np.linspace(0.2, 0.6, 9).tolist(), 0.67, 0.75, 0.85)
 _STARK_GAP, _STARK_RATIO = 0.25, 12  # in Lab / 100, and its square over the variance on both sides
+_COLOR_CUE = 4  # the column of `edge_sums` with the steps in colour across the boundary
 _LETTER = 300  # the area of a large one, in the network's pixels
 
 
@@ -60,10 +61,10 @@ class Regions:
         )
 
     def features(self) -> np.ndarray:
-        """(features, edges), all on a log scale."""
+        """(edges, features), all on a log scale."""
         table = _describe(self.pairs, self.edge_sums, self.region_sums, self.trait_widths)
         table += 1e-3
-        return np.log(table, out=table).T
+        return np.log(table, out=table)
 
     def merged(self, apart: np.ndarray, threshold: float) -> tuple[Self, np.ndarray]:
         """The next round's regions, and each edge's index there (-1 once inside a region)."""
@@ -89,18 +90,21 @@ def merge_levels(regions: Regions, judge: Callable[[Regions], np.ndarray]) -> np
     return levels
 
 
-def share_apart(layers: Layers, regions: Regions) -> np.ndarray:
+def share_apart(judge: Model, regions: Regions) -> np.ndarray:
     """For each edge, the predicted share of people who separate its regions."""
-    hidden = np.maximum(layers.mix("judge0", regions.features()), 0)
-    hidden = np.maximum(layers.mix("judge1", hidden), 0)
-    apart = sigmoid(layers.mix("judge2", hidden)[0])
-    _keep_stark_edges(regions.pairs, regions.region_sums, regions.trait_widths[:2], apart)
+    [apart] = judge(regions.features())
+    steps = regions.edge_sums[:, _COLOR_CUE] / regions.edge_sums[:, 0]
+    _keep_stark_edges(regions.pairs, steps, regions.region_sums, regions.trait_widths[:2], apart)
     return apart
 
 
 @kernel
 def _keep_stark_edges(
-    pairs: np.ndarray, region_sums: np.ndarray, color_widths: np.ndarray, apart: np.ndarray
+    pairs: np.ndarray,
+    steps: np.ndarray,
+    region_sums: np.ndarray,
+    color_widths: np.ndarray,
+    apart: np.ndarray,
 ) -> None:
     """Raise `apart` between flat regions of very different colours, which are the first traits.
 
@@ -108,6 +112,8 @@ def _keep_stark_edges(
     A small region is only held back, until it is clear whether it is part of a line or a letter.
     """
     for edge in range(len(pairs)):
+        if steps[edge] < _STARK_GAP / 2:  # the halves of a gradient differ too, but with no step
+            continue
         first, second = region_sums[pairs[edge, 0]], region_sums[pairs[edge, 1]]
         to_first, to_second = 1 / first[0], 1 / second[0]
         gap, variance, start = 0.0, 0.0, 2

@@ -18,7 +18,7 @@ def scratch(tmp_path, monkeypatch):
 @pytest.fixture
 def in_process(monkeypatch):
     """Spares the start of workers where they are not what is tested."""
-    monkeypatch.setattr(run, "local_pool", lambda width, device: Pool())
+    monkeypatch.setattr(run, "local_pool", lambda *_: Pool())
 
 
 @pytest.fixture

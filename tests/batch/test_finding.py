@@ -13,12 +13,13 @@ import segmenter
 from segmenter import SegmenterError
 from segmenter.batch.request import InputOptions
 from segmenter.batch.sources import find_sources
+from segmenter.options import settled
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def found(**options):
-    result = find_sources(["in"], Path("out"), InputOptions(**options))
+    result = find_sources(["in"], Path("out"), settled(options, InputOptions))
     return [source.relative for source in result.sources], result.skipped
 
 

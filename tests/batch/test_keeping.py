@@ -187,3 +187,25 @@ def test_a_loader_of_annotations_sees_what_the_overlay_shows(segment):
         segment("deep.tif", save=kinds)
         loaded = cv2.imread("out/image/deep.png")  # as Ultralytics does
         assert np.abs(loaded - twelve_bits[..., None] / 4095 * 255).max() <= 1
+
+
+def test_a_folder_and_then_its_parent_list_each_image_once(segment, draw):
+    draw("in/cats/c.png")
+    segment("in/cats", save="coco", category="cat")
+    segment(save="coco")
+    expected = {"a.png": {(2, "object")}, "b.png": {(2, "object")}, "cats/c.png": {(1, "cat")}}
+    assert coco_classes() == expected
+    segment("in/a.png", save="coco", k=4)
+    assert coco_classes() == expected
+    assert Path("out/report.html").read_text().count('{"name":') == 3
+
+
+def test_a_results_own_classes_reach_every_annotation():
+    result = segmenter.segment("in/a.png", k=3, weights="color").named(["car", "dog", "car"])
+    segmenter.save(result, "out", "coco,yolo,labelme,geojson")
+    assert coco_classes() == {"a.png": {(1, "car"), (2, "dog")}}
+    assert yolo_classes() == {"a": {(0, "car"), (1, "dog")}}
+    shapes = json.loads(Path("out/labelme/a.json").read_text())["shapes"]
+    assert {shape["group_id"]: shape["label"] for shape in shapes} == result.classes_by_label()
+    features = json.loads(Path("out/geojson/a.geojson").read_text())["features"]
+    assert tuple(one["properties"]["classification"]["name"] for one in features) == result.classes

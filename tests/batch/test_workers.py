@@ -19,6 +19,7 @@ import pytest
 import segmenter
 from segmenter import SegmenterError
 from segmenter.batch import dispatch, memory, pools, run, task
+from segmenter.weights import Weighting
 from tests.batch.waiting import wait_until
 
 KINDS = "labels,overlay,masks,coco"
@@ -32,9 +33,9 @@ def is_running(process):
 
 def test_results_do_not_depend_on_the_workers(photos, segment, contents, monkeypatch):
     segment(output="two", save=KINDS, jobs=2)
-    monkeypatch.setattr(pools, "_on_gpu", lambda device: True)
+    monkeypatch.setattr(Weighting, "on_gpu", lambda *_: True)
     segment(output="threads", save=KINDS, jobs=3)
-    monkeypatch.setattr(run, "local_pool", lambda width, device: pools.Pool())
+    monkeypatch.setattr(run, "local_pool", lambda *_: pools.Pool())
     segment(output="none", save=KINDS)
     assert len(contents("none")) == 24 * 6 + 1
     assert contents("two") == contents("threads") == contents("none")
@@ -81,7 +82,7 @@ def test_tasks_in_flight_are_bounded_in_number_and_memory(sizes, most):
 
 def test_little_memory_means_fewer_workers(monkeypatch):
     monkeypatch.setattr(pools, "free_memory", lambda: 1e9)
-    pool = pools.local_pool(64, None)
+    pool = pools.local_pool(64, 250e6, on_gpu=False)
     pool.close()
     assert pool.width == 2
 

@@ -6,7 +6,6 @@ import logging
 import shutil
 import subprocess
 import sys
-from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,8 +16,10 @@ from PIL import Image
 import segmenter
 from segmenter.batch import run
 from segmenter.batch.pools import Pool
-from segmenter.batch.request import PIPELINE_GROUPS, RUN_GROUPS
+from segmenter.batch.request import RunOptions
 from segmenter.commands import main, progress
+from segmenter.jobs import JOBS
+from segmenter.options import declared
 
 CLI = Path(__file__).parents[2] / "cli.py"
 
@@ -35,7 +36,7 @@ def scratch(tmp_path, monkeypatch, samples):
 def command(monkeypatch, capsys):
     """Run in this process, with no workers. Gives the exit status, stdout and stderr's lines."""
     log = logging.getLogger("segmenter")
-    monkeypatch.setattr(run, "local_pool", lambda width, device: Pool())
+    monkeypatch.setattr(run, "local_pool", lambda *_: Pool())
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     segmenter.segment_folder("in/a.jpg", "warm")  # so that no line tells of compiling
 
@@ -140,14 +141,13 @@ def test_options_reach_the_pipeline(command):
     assert json.loads(Path("segmented/coco.json").read_text())["categories"][0]["name"] == "cat"
 
 
-@pytest.mark.parametrize("name", ["segment", "cutout"])
+@pytest.mark.parametrize("name", JOBS)
 def test_the_help_and_the_manual_have_every_option(command, name):
     _, out, _ = command(name, "--help")
     manual = (CLI.parent / "docs/command-line.md").read_text()
-    for group in (*PIPELINE_GROUPS[name], *RUN_GROUPS):
-        for field in fields(group):
-            flag = field.name.replace("_", "-")
-            assert f"-{flag}" in out and f"-{flag}" in manual
+    for option in declared(JOBS[name].options, RunOptions):
+        flag = option.replace("_", "-")
+        assert f"-{flag}" in out and f"-{flag}" in manual
 
 
 def test_version(command):

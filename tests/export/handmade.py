@@ -20,6 +20,8 @@ def result_of(labels, image=None):
     return Segmentation(
         labels=labels.astype(np.int32),
         k=len(numbers_in(labels)),
+        classes=["object"] * len(numbers_in(labels)),
+        confidence=np.ones(len(numbers_in(labels))),
         eigenvalues=np.empty(0),
         eigenvectors=np.empty((labels.size, 0)),
         ncut=0.0,
@@ -36,7 +38,8 @@ def numbers_in(labels):
 
 def exported(kind, labels, image=None, target=None):
     """The contents of the one file that `kind` writes."""
-    [(_, data)] = KINDS[kind].files(result_of(labels, image), target or Target("a"))
+    target = target or Target("a")
+    [(_, data)] = KINDS[kind].files(result_of(labels, image).named(target.category), target)
     return data
 
 

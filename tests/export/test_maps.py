@@ -13,7 +13,6 @@ from PIL import Image
 from rasterio.control import GroundControlPoint
 from rasterio.transform import Affine
 
-from segmenter import SegmenterError
 from segmenter.labels.measures import measure
 from segmenter.reading import read_image
 from tests.export.handmade import SHAPES, exported
@@ -120,11 +119,19 @@ def test_a_world_file_places_an_image(tmp_path, write, image, world, text):
         assert (labels.crs.to_epsg(), labels.transform) == (32633, UTM["transform"])
 
 
-def test_a_broken_world_file_is_named(tmp_path):
+@pytest.mark.parametrize(("name", "text"), [("a.pgw", "10\n0\n"), ("a.prj", "Zone 33")])
+def test_a_useless_sidecar_is_named_and_the_image_still_read(tmp_path, caplog, name, text):
     Image.new("RGB", (9, 7)).save(tmp_path / "a.png")
-    (tmp_path / "a.pgw").write_text("10\n0\n")
-    with pytest.raises(SegmenterError, match=r"a\.pgw is not six numbers"):
-        read_image(tmp_path / "a.png")
+    (tmp_path / "a.pgw").write_text(WORLD_FILE)
+    (tmp_path / name).write_text(text)
+    assert read_image(tmp_path / "a.png").pixel_size in (None, (10, 10, "map unit"))
+    assert name in caplog.text
+
+
+@pytest.mark.parametrize(("dtype", "opaque"), [(np.int16, 32767), (np.uint8, 200), (np.uint8, 0)])
+def test_an_alpha_band_of_two_values_is_a_mask(write, dtype, opaque):
+    bands = np.array([BANDS[0], LEFT * opaque], dtype)
+    assert np.array_equal(read_image(write(bands, alpha="yes", **UTM)).valid, bands[1] > 0)
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.png", {}), ("a.jp2", {"reversible": True})])

@@ -10,7 +10,7 @@ import pytest
 
 import segmenter
 from segmenter.labels.scores import mask_iou, region_scores
-from segmenter.options import GraphOptions
+from segmenter.options import GraphOptions, settled
 from segmenter.weights import backbone
 
 
@@ -65,7 +65,7 @@ def test_a_missing_extra_says_what_to_do(samples, tmp_path):
 
 
 def test_threads_take_turns_in_the_backbone(extra, coffee):
-    model, inside, seen = backbone.load(GraphOptions.backbone, "auto"), set(), []
+    model, inside, seen = backbone.load(settled({}, GraphOptions)), set(), []
 
     def enter(*_):
         inside.add(threading.get_ident())

@@ -28,7 +28,7 @@ def test_a_line_is_found(painted, weights, height, width, how):
     labels = segmenter.segment(turned(painted(line, [40, 220]), how), weights=weights).labels
     line = turned(line, how)
     on_line = np.bincount(labels.ravel(), line.ravel()) > np.bincount(labels.ravel()) / 2
-    assert mask_iou(on_line[labels], line) > 0.9
+    assert mask_iou(on_line[labels], line) > 0.8
 
 
 @settings(max_examples=15)

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import pytest
 
+from segmenter.models import shipped
 from tests.quality.cases import public_score, small_score
 
 # On the samples and generated scenes, and on the public data: 0.03 and 0.01 under the scores.
@@ -25,11 +26,9 @@ def model(request):
     return request.param
 
 
-def test_every_shipped_model_has_floors():
-    shipped = {
-        file.name.split(".")[0] for file in (files("segmenter.weights") / "models").iterdir()
-    }
-    assert shipped == FLOORS.keys()
+def test_every_shipped_model_is_behind_a_floor():
+    cards = [shipped(file.stem).card for file in files("segmenter.models").glob("*.onnx")]
+    assert {card["recipe"].split()[-1] for card in cards} == FLOORS.keys()
 
 
 def test_on_the_samples_and_generated_scenes(model):

@@ -253,7 +253,7 @@ def test_a_scans_resolution_is_a_pixel_size_but_a_screens_is_not(path, kind):
 
 def test_a_jpeg_loads_no_library_of_another_format(samples):
     code = (
-        "import sys; from segmenter.image import read_image; read_image(sys.argv[1]).display;"
+        "import sys; from segmenter.reading import read_image; read_image(sys.argv[1]).display;"
         "print(*{'tifffile', 'pillow_heif', 'skimage', 'scipy'} & set(sys.modules))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code, samples / "cat.jpg"])

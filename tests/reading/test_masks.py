@@ -93,6 +93,9 @@ DRAWN = {
     "once a JPEG": through_jpeg(WHITE),
     "near black": np.where(DISC[..., None], np.uint8(255), np.uint8([35, 31, 32])),
     "near black, once a JPEG": through_jpeg(np.where(DISC, np.uint8(235), np.uint8(16))),
+    "noise on black": WHITE | photo()[..., 0] % 3,
+    "dark red, once a JPEG": through_jpeg(np.dstack([WHITE // 2, 0 * WHITE, 0 * WHITE])),
+    "feathered, on a ground of 1": ndimage.gaussian_filter(WHITE, 6).clip(1),
     "red on black": np.dstack([WHITE, 0 * WHITE, 0 * WHITE]),
     "white first in its palette": with_palette(~DISC, [255, 255, 255, 0, 0, 0]),
 }
@@ -123,7 +126,15 @@ def test_every_label_of_a_label_image_is_inside(numbers):
     labels = np.random.default_rng(0).choice(numbers, (40, 52))[y, x] * DISC
     assert np.array_equal(read_image(WHITE, mask=labels).valid, DISC)
     assert np.array_equal(read_labels(labels).numbers, labels)
-    assert read_image(WHITE, mask=1 + y * 52 + x).valid is None
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_labels_that_rise_in_reading_order_are_no_slope(first):
+    y, x = np.indices(DISC.shape) // 10
+    labels = (first + y * 26 + x).astype(np.uint16)
+    assert np.array_equal(read_labels(labels).numbers, labels)
+    valid = read_image(WHITE, mask=labels).valid
+    assert valid is None if first else np.array_equal(valid, labels > 0)
 
 
 @pytest.mark.parametrize(

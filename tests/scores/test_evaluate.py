@@ -65,14 +65,14 @@ def test_masks_get_an_iou_without_their_unscored_pixels():
 
 @pytest.mark.parametrize(("label", "voc"), [(1, False), (15, False), (15, True), (200, True)])
 def test_void_is_not_scored(label, voc):
-    truth = Image.fromarray(np.uint8([[label, label, 255, 255, 0, 0]]))
+    truth = Image.fromarray(np.uint8([[label, label, 255, 255, 0, 0]]).repeat(4, axis=1))
     if voc:
         truth.putpalette([*[0] * 3, *[128, 0, 0] * 254, 224, 224, 192])
-    write({"p/a.png": np.uint8([[255, 255, 255, 0, 0, 0]]), "t/a.png": truth})
+    write({"p/a.png": np.uint8([[255, 255, 255, 0, 0, 0]]).repeat(4, axis=1), "t/a.png": truth})
     assert report()["overall"] == {"covering": 1, "pri": 1, "vi": 0, "truths": 1, "iou": 1}
 
 
-@pytest.mark.parametrize("labels", [[0, 85, 170, 255], range(256)])
+@pytest.mark.parametrize("labels", [[0, 85, 170, 255], [0, 50, 100, 255], [0, 64, 255], range(256)])
 def test_255_is_a_label_among_labels_that_reach_it(labels):
     truth = np.uint8([labels]).repeat(9, axis=1).repeat(9, axis=0)
     write({"p/a.png": np.where(truth == 255, 0, truth), "t/a.png": truth})

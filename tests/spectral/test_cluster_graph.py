@@ -209,7 +209,7 @@ def test_what_is_no_matrix_is_refused(matrix):
         ({"k": 3, "assign": "sign"}, "makes two segments"),
         ({"laplacian": "normal"}, "laplacian must be one of"),
         ({"sigma": 1}, "unknown option 'sigma'"),
-        ({"detail": 2}, "for images"),
+        ({"detail": 2}, "unknown option 'detail'"),
     ],
 )
 def test_a_bad_option_is_named(six_nodes, options, cause):

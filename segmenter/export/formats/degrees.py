@@ -33,7 +33,7 @@ def in_degrees(segments: list[Polygons], placement: Placement) -> list[Polygons]
         ) from error
     return [
         [
-            [_wound(ring, is_hole=index > 0) for index, ring in enumerate(rings)]
+            _within_range(rings)
             for rings in ([s["coordinates"]] if s["type"] == "Polygon" else s["coordinates"])
         ]
         for s in shapes
@@ -45,6 +45,13 @@ def _on_map(ring: list[Any], placement: Placement) -> list[Any]:
     walked = np.abs(np.diff(corners, axis=0, prepend=corners[:1])).sum(1).cumsum()
     stops = np.union1d(walked, np.arange(0, walked[-1], _LONGEST_SIDE))
     return placement.to_map(*(np.interp(stops, walked, axis) for axis in corners.T)).T.tolist()
+
+
+def _within_range(rings: list[Any]) -> list[Any]:
+    """A global grid may count its longitudes up to 360, and overhang the poles by half a pixel."""
+    turn = 360 * (min(x for x, _ in rings[0]) >= 180)
+    moved = [[(x - turn, min(max(y, -90), 90)) for x, y in ring] for ring in rings]
+    return [_wound(ring, is_hole=index > 0) for index, ring in enumerate(moved)]
 
 
 def _wound(ring: list[Any], is_hole: bool) -> list[Any]:

@@ -57,11 +57,7 @@ class Cues:
         """(C, nodes) descriptions, scaled so that a distance of 1 is clearly different."""
         affinity = self.affinity
         place = 4 * self.graph.centre / self.graph.nodes.size**0.5
-        traits = [place, affinity.looks[:, :3] * [4, 8, 8]]
-        if affinity.embedding is not None:
-            traits.append(affinity.embedding)
-        if affinity.semantics is not None:
-            traits += list(1.5 * affinity.semantics)
+        traits = [place, affinity.looks[:, :3] * [4, 8, 8], *affinity.traits]
         return [np.ascontiguousarray(np.transpose(trait), np.float32) for trait in traits]
 
     @cached_property

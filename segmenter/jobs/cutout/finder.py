@@ -1,56 +1,42 @@
 """From hints to each node's part: a prior, spread by the Laplacian as far as boundaries allow."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
-from segmenter.graph.regions import RegionGraph
 from segmenter.graph.spread import spreader
-from segmenter.image.working import WorkingImage
 from segmenter.jobs.cutout.cues import Cues
-from segmenter.jobs.cutout.hints import Hints, Strokes
-from segmenter.jobs.cutout.prior import contrast_prior, cued_prior, salient_prior
-from segmenter.weights.affinity import Affinity
-from segmenter.weights.network import shipped
+from segmenter.jobs.cutout.hints import Hints
+from segmenter.jobs.cutout.prior import PRIORS
+from segmenter.pipeline import ImageGraph
 
 _TEMPERATURE = 0.1
-_CONFIDENCE = {"object": 0.001, "hints": 0.02}  # per pixel: a prior from hints deserves more
-_STROKE_TEMPERATURE = 0.07
 
 
 class ObjectFinder:
-    def __init__(
-        self, image: WorkingImage, graph: RegionGraph, affinity: Affinity, weighting: str
-    ) -> None:
-        self.image, self.graph, self.affinity, self.weighting = image, graph, affinity, weighting
-        self.cues = Cues(graph, affinity)
+    def __init__(self, image: ImageGraph) -> None:
+        self.color, self.graph, self.weighting = image.working.color, image.graph, image.weighting
+        self.cues = Cues(image.graph, image.affinity)
         self._spreaders: dict[float, Callable[[np.ndarray], np.ndarray]] = {}
 
-    def find(self, hints: Hints) -> np.ndarray:
-        """Whether each node is object."""
+    def find(self, hints: Hints) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each node is object, and the chance that it is."""
         if not len(self.graph):
-            return np.empty(0, bool)
-        task = "hints" if hints.given else "object"
-        solve = self._spreader(_CONFIDENCE[task])
+            return np.empty(0, bool), np.empty(0)
+        kind, *model = self.weighting.hinted_prior if hints.given else self.weighting.object_prior
+        prior = PRIORS[kind](self.color, self.cues, hints, *model)
+        solve = self._spreader(prior.firmness)
 
-        def spread_of(prior: np.ndarray) -> np.ndarray:
-            return solve(self._obeying(prior, hints)[:, None])[:, 0]
+        def look(window: np.ndarray) -> np.ndarray:
+            return solve(self._obeying(prior.chances(window), hints)[:, None])[:, 0]
 
-        if self.affinity.embedding is None:
-            spread = spread_of(contrast_prior(self.cues, hints))
-        else:
-            layers = shipped(f"{self.weighting}_{task}")
-            if hints.given or self.affinity.semantics is not None:
-                look = partial(cued_prior, layers, self.image.color, self.cues, hints)
-            else:
-                look = partial(salient_prior, layers, self.image.color, self.graph)
-            spread = spread_of(look(hints.window))
-            if not hints.given and (spread > 0.5).any():
-                spread = (spread + spread_of(look(self._window_around(spread > 0.5)))) / 2
+        spread = look(hints.window)
+        if prior.has_window and not hints.given and (spread > 0.5).any():
+            spread = (spread + look(self._window_around(spread > 0.5))) / 2
         # A box says that there is an object, however unsure the prior is of it.
         unsure = hints.box is not None and 0 < spread.max() <= 0.5
-        return self._obeying(spread > 0.5 * (spread.max() if unsure else 1), hints)
+        is_object = spread > 0.5 * (spread.max() if unsure else 1)
+        return self._obeying(is_object, hints), self._obeying(spread, hints)
 
     def _window_around(self, nodes: np.ndarray) -> np.ndarray:
         """Where to take a second, closer look at what the first one found."""
@@ -63,25 +49,10 @@ class ObjectFinder:
         values[hints.object_nodes] = 1
         return values
 
-    def _spreader(self, confidence: float) -> Callable[[np.ndarray], np.ndarray]:
-        if confidence not in self._spreaders:
-            graph, levels = self.graph, self.affinity.levels
+    def _spreader(self, firmness: float) -> Callable[[np.ndarray], np.ndarray]:
+        if firmness not in self._spreaders:
+            graph, levels = self.graph, self.cues.affinity.levels
             # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
-            per_node = confidence * graph.area * (80 / graph.area.mean()) ** 0.5
-            self._spreaders[confidence] = spreader(graph, levels, _TEMPERATURE, per_node)
-        return self._spreaders[confidence]
-
-
-def grow_strokes(graph: RegionGraph, affinity: Affinity, strokes: Strokes) -> np.ndarray:
-    """Give each node the label that a random walk from it most likely meets first.
-
-    A mask's island with no stroke takes the label whose strokes it most resembles.
-    """
-    marked = strokes.counts.sum(1, keepdims=True)
-    typical = strokes.counts.T @ affinity.looks / strokes.counts.sum(0)[:, None]
-    closest = (np.square(typical).sum(1) - 2 * affinity.looks @ typical.T).argmin(1)
-    prior = np.where(
-        marked, strokes.counts / marked.clip(1), closest[:, None] == np.arange(len(typical))
-    )
-    confidence = graph.area * np.where(marked[:, 0], 1e3, 1e-11)
-    return spreader(graph, affinity.levels, _STROKE_TEMPERATURE, confidence)(prior).argmax(1)
+            per_node = firmness * graph.area * (80 / graph.area.mean()) ** 0.5
+            self._spreaders[firmness] = spreader(graph, levels, _TEMPERATURE, per_node)
+        return self._spreaders[firmness]

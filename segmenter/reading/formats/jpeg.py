@@ -19,15 +19,17 @@ _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _COLOR_SPACES = {"L": "gray", "RGB": "rgb", "CMYK": "cmyk"}
 # libjpeg's words for pixels that it had to make up.
 _LOSS = re.compile(r"premature end of data|bad \w+ code|instead of RST|Inconsistent progression")
-_LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd([0-79])")
-_MOST_LEFT_OVER = 64  # bytes; cameras leave a few
+_LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0x(..)")
+_MOST_LEFT_WITHIN, _MOST_LEFT_OVER = 4, 64  # bytes; cameras leave a few, above all at the end
+_START_OF_SCAN = 0xDA
 
 
 class Jpeg(PillowDecoder):
     gdal_driver = "JPEG"
 
     def open(self) -> ImageFile.ImageFile:
-        position = self._precision_offset()
+        self.segments = self._walk_headers()
+        position = next((at + 4 for kind, at in self.segments.items() if kind in _FRAME_MARKERS), 0)
         self.bits, file = self.read(position, 1)[0] if position else 8, self.file
         if self.bits != 8:  # Pillow refuses these, but the rest of their header is the same
             file = io.BytesIO(self.read(0, position) + b"\x08" + self.read(position + 1))
@@ -62,22 +64,22 @@ class Jpeg(PillowDecoder):
         return imagecodecs.jpeg8_decode(data)
 
     def _ended_early(self, data: bytes, warning: str) -> bool:
-        """Whether the picture was full while data remained, other than padding."""
-        if not (left := _LEFT_OVER.search(warning)) or int(left[1]) <= _MOST_LEFT_OVER:
-            return False
-        if left[2] != "9":  # before a restart marker, within the picture
-            return True
+        """Whether a part of the picture was full while data remained, other than padding."""
+        if not (left := _LEFT_OVER.search(warning)) or _START_OF_SCAN not in self.segments:
+            return False  # stray bytes between the headers do no harm
+        if left[2] != "d9":
+            return int(left[1]) > _MOST_LEFT_WITHIN
         end = data.find(_END_OF_IMAGE, self.scan_start)
-        return len(set(data[end - _MOST_LEFT_OVER : end])) > 2
+        return int(left[1]) > _MOST_LEFT_OVER and len(set(data[end - _MOST_LEFT_OVER : end])) > 2
 
-    def _precision_offset(self) -> int:
-        """Where the frame header has its bits per sample; 0 if the segments do not lead there."""
+    def _walk_headers(self) -> dict[int, int]:
+        """Where each kind of segment first starts, as far as their lengths lead."""
+        found: dict[int, int] = {}
         position = 2
-        while (segment := self.read(position, 4))[0] == 0xFF:
-            if segment[1] in _FRAME_MARKERS:
-                return position + 4
+        while _START_OF_SCAN not in found and (segment := self.read(position, 4))[0] == 0xFF:
+            found.setdefault(segment[1], position)
             position += 1 if segment[1] == 0xFF else 2 + int.from_bytes(segment[2:])
-        return 0
+        return found
 
 
 def _has_every_row(data: bytes) -> bool:

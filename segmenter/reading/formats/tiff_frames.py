@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from segmenter.errors import SegmenterError
+from segmenter.image.layout import nearest
 from segmenter.reading.arrays import checked_axis
 from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED
 from segmenter.reading.raster import check_size
@@ -105,9 +106,7 @@ def _is_smaller_copy(small: Stack, large: Stack) -> bool:
     same_aspect = abs(width * full_height - height * full_width) <= full_width + full_height
     if width >= full_width or not same_aspect or small.frame_shape != large.frame_shape:
         return False
-    rows = np.arange(height) * full_height // height
-    columns = np.arange(width) * full_width // width
-    expected, found = _sketch(large.read(0)[np.ix_(rows, columns)]), _sketch(small.read(0))
+    expected, found = _sketch(nearest(large.read(0), (height, width), at=0)), _sketch(small.read(0))
     return bool(np.abs(found - expected).mean() <= 0.4 * np.abs(expected - expected.mean()).mean())
 
 

@@ -28,7 +28,7 @@ class Webp(Decoder):
             if not kind.isascii() or b"\0" in kind:
                 raise SegmenterError(DAMAGED)
             self.chunks.append(kind)
-            if kind in (b"VP8 ", b"VP8L", b"ANMF"):
+            if kind in (b"VP8 ", b"ANMF"):  # a lossless picture may well end in zeros
                 last_picture = position + 8, length
             if kind in _INFO_KEYS:
                 self.info[_INFO_KEYS[kind]] = self.read(position + 8, length)

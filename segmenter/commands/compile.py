@@ -1,0 +1,33 @@
+"""`segmenter compile`."""
+
+from itertools import product
+from tempfile import TemporaryDirectory
+
+import click
+
+from segmenter.export import KINDS
+from segmenter.jobs import JOBS
+
+
+@click.command("compile", short_help="Compile every loop now, as for a container image.")
+def compile_ahead() -> None:
+    """Compile every loop now, so that no later run has to."""
+    import numpy as np
+
+    from segmenter.batch import save
+    from segmenter.jobs.segment import segment
+    from segmenter.spectral import cluster_points
+
+    # Loops are compiled for each type of sample, and some run only on an image that is shrunk.
+    y, x = np.ogrid[:400, :500]
+    disc = np.hypot(y - 200, x - 250) < 100
+    scene = np.where(disc[..., None], [200, 60, 40], [20, 40, 90])
+    marks = np.where(disc, 1, 2) * (y == 200)
+    for job, dtype in product(JOBS.values(), (np.uint8, np.uint16, np.float32)):
+        for hints in ({}, {"marks": marks, "mask": ~((y < 9) & (x < 9)), "min_area": 9}):
+            result = job.function(scene.astype(dtype), **hints)
+            with TemporaryDirectory() as folder:
+                save(result, folder, list(KINDS))
+    segment(scene[::4, ::4], graph="similar")
+    segment(scene[::4, ::4], weights="color", superpixels=0)
+    cluster_points(np.random.default_rng(0).random((500, 2)), 3)

@@ -1,0 +1,103 @@
+"""`segment`: an image's regions, from the eigenvectors of its graph or from strokes."""
+
+from typing import Unpack
+
+import numpy as np
+
+from segmenter.errors import OptionError, SegmenterError, within_memory
+from segmenter.graph.similar import CLASS_THRESHOLD
+from segmenter.graph.spread import spreader
+from segmenter.jobs import RegionSettings, SegmentOptions, SegmentSettings
+from segmenter.jobs.strokes import Strokes
+from segmenter.labels.numbering import absorb_small, number_segments
+from segmenter.options import settled, showing_options
+from segmenter.pipeline import ImageGraph
+from segmenter.reading import ImageSource, read_picture
+from segmenter.result import Segmentation
+from segmenter.spectral.eigen import check_solvable
+from segmenter.spectral.isolation import isolated
+from segmenter.superpixels import expected_nodes
+
+_STROKE_TEMPERATURE = 0.07
+
+
+@showing_options
+def segment(
+    image: ImageSource,
+    k: int | None = None,
+    *,
+    mask: ImageSource | None = None,
+    marks: ImageSource | None = None,
+    **options: Unpack[SegmentOptions],
+) -> Segmentation:
+    """Cut an image into k segments, as many as it seems to have, or one for each label in `marks`.
+
+    Pixels where `mask` is 0 are left out.
+    """
+    settings = settled({**options, "k": k}, SegmentSettings)
+    picture = read_picture(image, mask, settings)
+    if marks is None:  # a large graph takes seconds to build
+        nodes = expected_nodes(picture, settings["superpixels"])
+        check_solvable(nodes, k or 1, dense=settings["solver"] == "dense")
+    return cut_regions(ImageGraph.of(picture, settings), marks, settings)
+
+
+@isolated()
+@within_memory()
+def cut_regions(
+    image: ImageGraph, marks: ImageSource | None, options: RegionSettings
+) -> Segmentation:
+    if marks is not None:
+        return _by_strokes(image, Strokes.of(marks, image.picture, image.graph), options)
+    if 0 < len(image.graph) < (options["k"] or 0):
+        raise SegmenterError(
+            f"{image.picture.name}: k={options['k']} is too many; the largest possible k is "
+            f"{len(image.graph)}, the number of superpixels"
+        )
+    connected = image.options["graph"] == "adjacent"
+    threshold = image.affinity.threshold if connected else CLASS_THRESHOLD
+    cut = image.partitioner.cut(options, threshold, connected)
+    labels, k = number_segments(image.draw(cut.parts), options, connected)
+    return image.result(labels, _outline_strengths(image, labels, np.arange(1, k + 1)), cut)
+
+
+def _by_strokes(image: ImageGraph, strokes: Strokes, options: RegionSettings) -> Segmentation:
+    if options["instances"]:
+        raise OptionError("marks number the segments, so instances cannot number them too")
+    strokes.check_for_segments(options["k"])
+    parts = _grow(image, strokes)
+    labels = absorb_small(image.draw(parts), options["min_area"])
+    labels.put(strokes.pixels, strokes.index)
+    labels = np.append(strokes.numbers, 0).astype(np.int32)[labels]
+    confidence = _outline_strengths(image, labels, strokes.numbers)
+    return image.result(labels, confidence, image.partitioner.given(parts))
+
+
+def _grow(image: ImageGraph, strokes: Strokes) -> np.ndarray:
+    """Give each node the label that a random walk from it most likely meets first.
+
+    A mask's island with no stroke takes the label whose strokes it most resembles.
+    """
+    graph, affinity = image.graph, image.affinity
+    marked = strokes.counts.sum(1, keepdims=True)
+    typical = strokes.counts.T @ affinity.looks / strokes.counts.sum(0)[:, None]
+    closest = (np.square(typical).sum(1) - 2 * affinity.looks @ typical.T).argmin(1)
+    prior = np.where(
+        marked, strokes.counts / marked.clip(1), closest[:, None] == np.arange(len(typical))
+    )
+    firmness = graph.area * np.where(marked[:, 0], 1e3, 1e-11)
+    return spreader(graph, affinity.levels, _STROKE_TEMPERATURE, firmness)(prior).argmax(1)
+
+
+def _outline_strengths(image: ImageGraph, labels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """The mean level along each segment's outline: 1 if it has none, and 0 for a mere speck."""
+    graph, count = image.graph, len(numbers) + 1
+    of_node = np.searchsorted(numbers, image.labels_at_nodes(labels), side="right")
+    ends = of_node.take(graph.pairs)
+    cut = np.flatnonzero(ends[:, 0] != ends[:, 1])
+    length, total = (
+        np.bincount(ends[cut].ravel(), values.repeat(2), count)
+        for values in (graph.length[cut], graph.length[cut] * image.affinity.levels[cut])
+    )
+    has_node = np.bincount(of_node, minlength=count) > 0
+    return np.divide(total, length, out=has_node.astype(float), where=length > 0)[1:]

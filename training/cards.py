@@ -1,0 +1,48 @@
+"""What each model file records of itself. The product reads `settings` and `pretrained`."""
+
+MOBILENET = {"timm/mobilenetv3_small_100.lamb_in1k": "76b303ec28c466e9df37f4745dfb7aef20ab87ae"}
+DINOV2 = {"facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
+
+_SCENES, _BSDS = "generated scenes", "BSDS500 train"
+_TAUGHT = [_BSDS, _SCENES, "ECSSD's first 400 less those in BSDS500, model-labelled by deep"]
+_OBJECTS = ["ECSSD's first 400", "collages of them", _SCENES]
+_HINTED = [*_OBJECTS, "simulated boxes and strokes"]
+_DEEP = ["deep_projection", "deep", "deep_judge"]
+
+# An edge's log weight by its level. Steep up to the level at which a boundary counts, so that its
+# strength decides. Flat beyond, so that among sure boundaries size decides.
+_WEIGHTS = {"levels": [0, 0.64, 1], "log_weights": [0, -16, -18.5]}
+# How firmly each pixel holds to the prior when the Laplacian spreads it. Hints deserve more.
+_AUTOMATIC, _FROM_HINTS = {"firmness": 0.001}, {"firmness": 0.02}
+
+
+def _card(recipe, data, settings, depends_on=(), pretrained=None):
+    return {
+        "recipe": f"python -m training DATA {recipe}",
+        "data": data,
+        "depends_on": list(depends_on),
+        "pretrained": pretrained or {},
+        "settings": settings,
+    }
+
+
+CARDS = {
+    "deep_projection": _card("deep", [_BSDS], {}, pretrained=DINOV2),
+    "deep": _card("deep", [_BSDS, _SCENES], {"view_pixels": 480 * 320}, _DEEP[:1]),
+    "deep_judge": _card("deep", [_BSDS, _SCENES], _WEIGHTS | {"threshold": 3e-8}, _DEEP[:2]),
+    "learned": _card("learned", _TAUGHT, {"view_pixels": 352 * 224}, _DEEP, MOBILENET),
+    "learned_judge": _card("learned", _TAUGHT, _WEIGHTS | {"threshold": 6e-9}, ["learned", *_DEEP]),
+    "deep_object": _card("deep_object", _OBJECTS, _AUTOMATIC | {"side": 192}, _DEEP),
+    "deep_hints": _card("deep_hints", _HINTED, _FROM_HINTS | {"side": 192}, _DEEP),
+    "learned_object": _card(
+        "learned_object", _OBJECTS, _AUTOMATIC | {"sides": [256, 320]}, pretrained=MOBILENET
+    ),
+    "learned_hints": _card(
+        "learned_hints", _HINTED, _FROM_HINTS | {"side": 192}, ["learned", "learned_judge"]
+    ),
+    "things": _card(
+        "things",
+        [_SCENES, f"{_BSDS}, as having no things"],
+        {"least_pixels": 256**2, "most_pixels": 1024**2},
+    ),
+}

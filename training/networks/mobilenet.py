@@ -1,0 +1,71 @@
+"""MobileNetV3-small as an encoder (Howard et al., 2019), with its batch norms folded in."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+from training.networks.unet import block, centred, normalized
+
+# Each block's widened, gate and output channels, and its kernel's side and stride.
+STAGES = (
+    [(16, 8, 16, 3, 2)],
+    [(72, 0, 24, 3, 2), (88, 0, 24, 3, 1)],
+    [(96, 24, 40, 5, 2), (240, 64, 40, 5, 1), (240, 64, 40, 5, 1)],
+    [(120, 32, 48, 5, 1), (144, 40, 48, 5, 1)],
+    [(288, 72, 96, 5, 2), (576, 144, 96, 5, 1), (576, 144, 96, 5, 1)],
+)
+_STEM, _UNSTRIDED = 16, 3
+
+
+class InvertedResidual(nn.Module):
+    def __init__(self, inputs, wide, gate, outputs, side, stride, activation):
+        super().__init__()
+        self.activation, self.is_residual = activation, (inputs, stride) == (outputs, 1)
+        self.widen = nn.Conv2d(inputs, wide, 1) if wide != inputs else None
+        self.filter = nn.Conv2d(wide, wide, side, stride, side // 2, groups=wide)
+        self.sum = nn.Conv2d(wide, gate, 1) if gate else None
+        self.gate = nn.Conv2d(gate, wide, 1) if gate else None
+        self.narrow = nn.Conv2d(wide, outputs, 1)
+
+    def forward(self, given):
+        planes = self.activation(self.widen(given)) if self.widen else given
+        planes = self.activation(self._filtered(planes))
+        if self.gate:
+            summary = self.sum(functional.adaptive_avg_pool2d(planes, 1)).relu()
+            planes = planes * functional.hardsigmoid(self.gate(summary))
+        return self.narrow(planes) + given if self.is_residual else self.narrow(planes)
+
+    def _filtered(self, planes):
+        if self.filter.stride == (1, 1) or not self.training:
+            return self.filter(planes)
+        with torch.autocast("cpu", enabled=False):  # a stride in bfloat16 costs many times the rest
+            return self.filter(planes.float()).to(planes.dtype)
+
+
+class MobileEncoder(nn.Module):
+    def __init__(self, widths):
+        super().__init__()
+        self.widths, self.stem, self.stages = widths, nn.Conv2d(3, _STEM, 3, 2), nn.ModuleList()
+        channels = [_STEM]
+        for number, stage in enumerate(STAGES):
+            activation = functional.relu if number < 2 else functional.hardswish
+            self.stages.append(nn.Sequential())
+            for shape in stage:
+                inputs = (
+                    self.stages[-1][-1].narrow.out_channels if self.stages[-1] else channels[-1]
+                )
+                self.stages[-1].append(InvertedResidual(inputs, *shape, activation))
+            channels.append(stage[-1][2])
+        del channels[_UNSTRIDED]
+        self.skips = nn.ModuleList(map(normalized, channels, widths, [1] * len(widths)))
+        self.bottom = block(widths[-1], widths[-1])
+
+    def forward(self, lab):
+        """The last features of each size, finest first."""
+        padded = functional.pad(centred(lab), (1, 0, 1, 0), "replicate")
+        levels = [functional.hardswish(self.stem(padded))]
+        for stage in self.stages:
+            levels.append(stage(levels[-1]))
+        del levels[_UNSTRIDED]  # the stage after it keeps its size
+        *finer, coarsest = (skip(planes) for skip, planes in zip(self.skips, levels, strict=True))
+        return [*finer, self.bottom(coarsest)]

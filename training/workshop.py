@@ -1,0 +1,67 @@
+"""What a recipe works with: the data, the models so far, and how hard to try."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from segmenter.models import Model, shipped
+from training.cards import CARDS
+from training.data import bsds
+from training.export import to_onnx
+from training.networks import BoundaryNetwork, Judge, Projection
+from training.object_data import ecssd
+
+_ECSSD_FITTED = 400  # by name; the rest are only ever scored
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    data: Path
+    output: Path
+    cache: Path
+    effort: float
+    rng: np.random.Generator
+
+    @cached_property
+    def photos(self):
+        return bsds(self.data / "bsds500" / "train")
+
+    @cached_property
+    def objects(self):
+        return ecssd(self.data / "ecssd")[:_ECSSD_FITTED]
+
+    def scaled(self, count):
+        """A number of steps or of generated images."""
+        return max(3, int(count * self.effort))
+
+    def model(self, name):
+        """As built into the output folder, or else as shipped."""
+        path = self.output / f"{name}.onnx"
+        return Model(path.read_bytes()) if path.exists() else shipped(name)
+
+    def save(self, files):
+        """A recipe's files all at once, so that a broken-off run leaves no unmatched pair."""
+        self.output.mkdir(parents=True, exist_ok=True)
+        for name, data in files.items():
+            (self.output / f"{name}.onnx").write_bytes(data)
+
+
+def exported(name, network):
+    return to_onnx(network, *_signature(network), CARDS[name])
+
+
+def _signature(network):
+    """Example inputs, and the names of the outputs."""
+    if isinstance(network, Judge):
+        return {"features": torch.zeros(5, network.layers[0].in_features)}, ["apart"]
+    if isinstance(network, Projection):
+        layers, _, channels = network.components.shape
+        return {"features": torch.zeros(layers, channels, 5, 7)}, ["tokens"]
+    inputs = {"lab": torch.zeros(3, 128, 192)}
+    if extra := getattr(network.encoder, "extra", None):
+        cell = 2 << extra.level
+        inputs["cues"] = torch.zeros(extra.channels, 128 // cell, 192 // cell)
+    return inputs, ["boundary", "embedding"] if isinstance(network, BoundaryNetwork) else ["chance"]
