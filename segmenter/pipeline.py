@@ -52,7 +52,8 @@ class ImageGraph:
         working = working_image(picture, working_pixels(picture, options["superpixels"]))
         options = options.copy()
         options["superpixels"] = superpixel_count(working.planes[0].size, options["superpixels"])
-        graph = RegionGraph.of(superpixels(working, options["superpixels"]))
+        quick = WEIGHTINGS[options["weights"]].quick_superpixels and options["graph"] == "adjacent"
+        graph = RegionGraph.of(superpixels(working, options["superpixels"], quick))
         # With no edge, a model would have nothing to judge.
         weighting = weighting_of(options) if len(graph.pairs) else WEIGHTINGS["color"]
         affinity = weighting.weigh(working, graph, options)

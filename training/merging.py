@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from segmenter.models import Model
 from segmenter.weights.merging import Regions, merge_levels, share_apart
+from training.cards import CARDS
 from training.fitting import fit
 from training.networks import Judge
 from training.workshop import exported
@@ -41,7 +42,7 @@ def boundary_strength(regions):
     return np.minimum(2 * regions.edge_sums[:, 1] / regions.edge_sums[:, 0], 1)
 
 
-def collect(cases, judge, rng):
+def collect(cases, judge, rounds, rng):
     """Rows of (weight, target, features...) from every round of merging."""
     rows = []
 
@@ -56,14 +57,14 @@ def collect(cases, judge, rng):
         return judge(regions)
 
     for case in cases:
-        merge_levels(case.regions, partial(record, case))
+        merge_levels(case.regions, partial(record, case), rounds)
     return np.concatenate(rows)
 
 
 def fit_judge(name, cases, steps, rng, turns=2):
-    judge = boundary_strength
+    judge, rounds = boundary_strength, CARDS[name]["settings"]["rounds"]
     for _ in range(turns):
-        data = exported(name, _fit_rows(collect(cases, judge, rng), steps))
+        data = exported(name, _fit_rows(collect(cases, judge, rounds, rng), steps))
         judge = partial(share_apart, Model(data))
     return data
 

@@ -24,7 +24,7 @@ class Target:
     stem: str
     """The outputs' path within each kind's folder, less the extension: "trip/a"."""
     category: str = DEFAULT_CLASS
-    """What the run names this image's segments. Kinds read that from the result."""
+    """The class that a run gives this image. Kinds take each segment's from the result."""
     classes: Sequence[str] = ()
     """The output folder's classes, in the order of their numbers."""
     is_annotated: bool | None = None

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from segmenter.jit import kernel
+from segmenter.spectral.blocks import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +22,15 @@ class RegionGraph:
     pairs: np.ndarray
     """(edges, 2) int32: the two nodes of each edge."""
     cracks: np.ndarray
-    """(m, 2) flat indices of adjacent pixels in different nodes."""
+    """Flat indices of the pixels with another node to their right or below, once for each."""
     edge_of_crack: np.ndarray
 
     @classmethod
     def of(cls, nodes: np.ndarray) -> Self:
         count = int(nodes.max()) + 1
-        moments, cracks = _scan(nodes, count)
-        pairs, edge_of_crack = distinct_pairs(nodes.ravel()[cracks], count)
-        area = moments[:, 0].copy()
+        moments, cracks, ends = _scan(nodes, count)
+        pairs, edge_of_crack = distinct_pairs(ends, count)
+        area = moments[:, 0].astype(float)
         return cls(nodes, area, moments[:, 1:] / area[:, None], pairs, cracks, edge_of_crack)
 
     def __len__(self) -> int:
@@ -58,13 +59,10 @@ class RegionGraph:
         low = position.astype(int)
         (top, left), (bottom, right) = low.T, np.minimum(low + 1, size - 1).T
         down, across = (position - low).astype(np.float32).T
-        upper = planes[:, top, left] * (1 - across) + planes[:, top, right] * across
-        lower = planes[:, bottom, left] * (1 - across) + planes[:, bottom, right] * across
+        flat, top, bottom = planes.reshape(len(planes), -1), top * size[1], bottom * size[1]
+        upper = flat.take(top + left, 1) * (1 - across) + flat.take(top + right, 1) * across
+        lower = flat.take(bottom + left, 1) * (1 - across) + flat.take(bottom + right, 1) * across
         return (upper * (1 - down) + lower * down).T
-
-    def along_edges(self, values: np.ndarray) -> np.ndarray:
-        """(edges,): the sum along each edge of one value per crack."""
-        return np.bincount(self.edge_of_crack, values, len(self.pairs))
 
     def around_nodes(self, values: np.ndarray) -> np.ndarray:
         """(n,): the sum over each node's edges of one value per edge."""
@@ -86,8 +84,13 @@ class RegionGraph:
 
 def symmetric(pairs: np.ndarray, values: np.ndarray, count: int) -> sparse.csr_array:
     """The matrix that holds each pair's value on both sides of its diagonal."""
-    rows, columns = pairs.ravel(), pairs[:, ::-1].ravel()
-    return sparse.csr_array((values.repeat(2).astype(float), (rows, columns)), (count, count))
+    # Transposing twice sorts the entries in a third of the time that scipy takes to.
+    ends, starts = pairs.astype(np.int32).ravel(), np.arange(pairs.size + 1, dtype=np.int32)
+    by_node = Rows(starts, ends, values.repeat(2).astype(float)).transposed(count)
+    indptr, indices, data = by_node._replace(indices=ends.take(by_node.indices ^ 1)).transposed(
+        count
+    )
+    return sparse.csr_array((data, indices, indptr), (count, count))
 
 
 @kernel
@@ -114,26 +117,27 @@ def distinct_pairs(pairs: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
 
 
 @kernel
-def _scan(nodes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's pixel count and sums of y and x, and the cracks."""
+def _scan(nodes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each node's pixel count and sums of y and x, the cracks, and the nodes on their sides."""
     height, width = nodes.shape
-    moments = np.zeros((count, 3))
-    cracks = np.empty((2 * nodes.size + 1, 2), np.int32)
-    found = 0
+    moments = np.zeros((count, 3), np.int64)
+    cracks = np.empty(2 * nodes.size + 1, np.int32)
+    ends = np.empty((len(cracks), 2), np.int32)
+    found = np.uint64(0)
     for y in range(height):
         row, below = nodes[y], nodes[min(y + 1, height - 1)]
         for x in range(width):
             node, right, pixel = row[x], row[min(x + 1, width - 1)], y * width + x
             if node < 0:
                 continue
-            moments[node, 0] += 1
-            moments[node, 1] += y
-            moments[node, 2] += x
-            cracks[found, 0], cracks[found, 1] = pixel, pixel + 1
-            found += (right != node) & (right >= 0)
-            cracks[found, 0], cracks[found, 1] = pixel, pixel + width
-            found += (below[x] != node) & (below[x] >= 0)
-    return moments, cracks[:found]
+            moments[np.uint32(node), 0] += 1
+            moments[np.uint32(node), 1] += y
+            moments[np.uint32(node), 2] += x
+            cracks[found], ends[found, 0], ends[found, 1] = pixel, node, right
+            found += np.uint64((right != node) & (right >= 0))
+            cracks[found], ends[found, 0], ends[found, 1] = pixel, node, below[x]
+            found += np.uint64((below[x] != node) & (below[x] >= 0))
+    return moments, cracks[:found].copy(), ends[:found]
 
 
 @kernel

@@ -28,4 +28,6 @@ def link_lookalikes(graph: RegionGraph, looks: np.ndarray) -> sparse.csr_array:
     squared = sum(np.square(axis[pairs[:, 0]] - axis[pairs[:, 1]]) for axis in looks.T)
     # In all, links weigh as much as the pixel pairs of the image would if it were flat.
     weights = 2 * graph.area.sum() / len(pairs) / (1 + squared / sigma**2)
-    return symmetric(pairs, weights, count)
+    links = symmetric(pairs, weights, count)
+    links.sum_duplicates()
+    return links

@@ -94,9 +94,12 @@ def _stretch(
 def _inner_range(values: np.ndarray, ignored: int) -> tuple[float, float]:
     """The range without the `ignored` highest and lowest values."""
     # The extremes of groups bound it, and leave few to sort: a full partition costs ten times this.
-    groups = min(len(values), 2048)
+    groups = min(len(values), 512)
     table = values[: len(values) // groups * groups].reshape(-1, groups)
-    low, high = np.sort(table.min(0))[ignored], np.sort(table.max(0))[-1 - ignored]
+    low, high = (
+        np.partition(table.min(0), ignored)[ignored],
+        -np.partition(-table.max(0), ignored)[ignored],
+    )
     below, above = np.sort(values[values < low]), np.sort(values[values > high])
     return (
         below[ignored] if ignored < len(below) else low,

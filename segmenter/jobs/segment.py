@@ -22,6 +22,7 @@ _STROKE_TEMPERATURE = 0.07
 
 
 @showing_options
+@isolated()
 def segment(
     image: ImageSource,
     k: int | None = None,

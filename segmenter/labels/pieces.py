@@ -27,7 +27,7 @@ class Pieces:
     @classmethod
     def of(cls, labels: np.ndarray) -> Self:
         starts = np.append(run_starts(labels), labels.size)
-        run_label = labels.ravel()[starts[:-1]]
+        run_label = labels.take(starts[:-1])
         of_run, contacts = _link_runs(starts, run_label, labels.shape[1])
         label = np.empty(of_run.max() + 1, np.int32)
         label[of_run] = run_label
@@ -36,7 +36,7 @@ class Pieces:
 
     def paint(self, values: np.ndarray, out: np.ndarray) -> np.ndarray:
         """Fill each piece of `out` with its value."""
-        _paint(self.starts, values.astype(np.int32)[self.of_run], out.reshape(-1))
+        _paint(self.starts, values.astype(np.int32).take(self.of_run), out.reshape(-1))
         return out
 
     def absorb(self, keep: np.ndarray, looks: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from segmenter.image.working import WorkingImage
 from segmenter.jit import kernel
 from segmenter.labels.rules import ACROSS, AXIS, DOWN, LEAD, OFFSET, TRUST, boundary_rules
 
-_SPACINGS = (2, 2, 1)  # of each pass's 5x5 window: wide to straighten, then tight to finish
+_SPACINGS = (2, 1)  # of each pass's 5x5 window: wide to straighten, then tight to finish
 
 
 def refine(labels: np.ndarray, image: WorkingImage) -> np.ndarray:

@@ -15,6 +15,7 @@ from segmenter.image.resample import fit_shape
 
 CARD_KEY = "segmenter"
 STRIDE = 32  # the sides of a network's image are multiples of this
+_LARGE = 1_000_000  # numbers in an input
 
 
 class Model:
@@ -24,7 +25,8 @@ class Model:
         runtime = _runtime()
         options = runtime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False  # which would keep a large image's memory for good
+        self._releasing = runtime.RunOptions()  # or a large image's memory would be kept for good
+        self._releasing.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         self._session = runtime.InferenceSession(data, options, ["CPUExecutionProvider"])
         self._inputs = [one.name for one in self._session.get_inputs()]
         self.card = json.loads(self._session.get_modelmeta().custom_metadata_map[CARD_KEY])
@@ -34,7 +36,8 @@ class Model:
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         arrays = (np.ascontiguousarray(array, np.float32) for array in inputs)
-        return self._session.run(None, dict(zip(self._inputs, arrays, strict=True)))
+        named = dict(zip(self._inputs, arrays, strict=True))
+        return self._session.run(None, named, self._releasing if inputs[0].size > _LARGE else None)
 
 
 @cache

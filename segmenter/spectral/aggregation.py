@@ -35,8 +35,7 @@ def transfers(laplacian: Rows, kept: np.ndarray) -> tuple[Rows, Rows]:
     while len(loose := np.flatnonzero(aggregate < 0)):
         aggregate[loose] = aggregate[closest[loose]]
     prolong = Rows(*_smooth(*ties.unsigned(), aggregate))
-    restrict = prolong.to_scipy(count + len(alone)).tocsc()
-    return prolong, Rows(restrict.indptr, restrict.indices, restrict.data)
+    return prolong, prolong.transposed(count + len(alone))
 
 
 @kernel

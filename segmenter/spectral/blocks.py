@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from segmenter.jit import kernel
 
@@ -44,9 +43,9 @@ class Rows(NamedTuple):
     def scaled_columns(self, factors: np.ndarray) -> "Rows":
         return self._replace(data=self.data * factors.take(self.indices))
 
-    def to_scipy(self, columns: int | None = None) -> sparse.csr_array:
-        rows = len(self.indptr) - 1
-        return sparse.csr_array(self[::-1], shape=(rows, columns or rows))
+    def transposed(self, columns: int) -> "Rows":
+        """Its rows are sorted."""
+        return Rows(*_transpose(*self.unsigned(), columns))
 
     def unsigned(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The arrays for a kernel, which then need not test for negative indices."""
@@ -117,3 +116,21 @@ def _relax(
         inverse = 1 / pivots[row]
         for column in range(columns):
             out[row, column] += inverse * residual[column]
+
+
+@kernel
+def _transpose(
+    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, columns: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts = np.zeros(columns + 2, np.int32)  # one place late while counting, and then filling
+    for column in indices:
+        starts[column + 2] += 1
+    for column in range(columns):
+        starts[column + 2] += starts[column + 1]
+    rows, values = np.empty(len(indices), np.int32), np.empty(len(indices))
+    for row in range(len(indptr) - 1):
+        for at in range(indptr[row], indptr[row + 1]):
+            slot = starts[indices[at] + 1]
+            rows[slot], values[slot] = row, data[at]
+            starts[indices[at] + 1] += 1
+    return starts[:-1], rows, values

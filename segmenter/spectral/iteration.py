@@ -5,6 +5,7 @@ The problem is scaled so that its largest eigenvalues are about 1.
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import lobpcg
@@ -17,6 +18,7 @@ CROWDED = 1e-3  # eigenvalues above this lie close together, so their errors may
 ROUNDING = 1e-14  # eigenvalues mean nothing below this
 SHIFT = 0.2  # of the preconditioner, relative to the largest eigenvalue sought
 ROUNDS = (1, 1, 2, 4, 8, 16, 32, 64, 128, 256)  # iterations between checks
+_UNPRINTED: dict[str, Any] = {"threshold": 0, "edgeitems": 0, "formatter": {"all": str}}
 
 
 def block_limit(wanted: int) -> int:
@@ -54,7 +56,7 @@ def _converge(
             vectors += 1e-6 * vectors.std() * random.standard_normal(vectors.shape)
         # A residual this small passes the check below, whichever modes it lies in.
         tolerance = 0.1 * np.sqrt(_allowed(values[0]) * shift)
-        with np.printoptions(threshold=0, edgeitems=1):  # it prints arrays into its warnings
+        with np.printoptions(**_UNPRINTED):  # it prints arrays into its warnings
             values, vectors = lobpcg(
                 finest.laplacian.__matmul__,
                 vectors,

@@ -38,9 +38,9 @@ def expected_nodes(picture: Picture, wanted: int) -> int:
     return count if picture.valid is None else count * int(picture.valid.sum()) // pixels
 
 
-def superpixels(image: WorkingImage, count: int) -> np.ndarray:
+def superpixels(image: WorkingImage, count: int, quick: bool = False) -> np.ndarray:
     """(h, w) int32 nodes from 0, and -1 where not valid. A count of 0 makes each pixel a node."""
     valid = np.ones(image.shape, bool) if image.valid is None else image.valid
     if count in (0, valid.size):
         return np.where(valid, valid.cumsum(dtype=np.int32).reshape(valid.shape) - 1, -1)
-    return slic(image.color, count, image.valid)
+    return slic(image.color, count, image.valid, quick)

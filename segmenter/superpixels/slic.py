@@ -6,12 +6,16 @@ from segmenter.jit import kernel
 from segmenter.labels.pieces import Pieces
 
 COMPACTNESS = 0.1  # the colour distance, in Lab / 100, that counts as much as one grid step
-_ROW_STEPS = (3, 3, 1)  # a third of the rows is enough to place the centres
 _FAR = 2**31 - 1
 
 
-def slic(color: np.ndarray, count: int, valid: np.ndarray | None = None) -> np.ndarray:
-    """Cut (3+, h, w) planes into about `count` connected superpixels from 0; -1 if not valid."""
+def slic(
+    color: np.ndarray, count: int, valid: np.ndarray | None = None, quick: bool = False
+) -> np.ndarray:
+    """Cut (3+, h, w) planes into about `count` connected superpixels from 0; -1 if not valid.
+
+    `quick` takes a round less and leaves fewer crumbs in texture, but fits small things less well.
+    """
     _, height, width = color.shape
     step = (height * width / count) ** 0.5
     rows = min(max(round(height / step), 1), height, count)
@@ -21,17 +25,29 @@ def slic(color: np.ndarray, count: int, valid: np.ndarray | None = None) -> np.n
     centres = np.concatenate([[seeds_y - 0.5, seeds_x - 0.5], seeds], dtype=np.float32)
     centres = np.ascontiguousarray(centres)
     # Noise would tear superpixels apart, so it makes them stiffer.
-    noise = np.median(np.square(np.diff(color[:, ::8], append=0)[..., ::4]).sum(0)) ** 0.5
-    stiffness = np.float32((max(COMPACTNESS, 2 * noise) / max(step, 1)) ** 2)
+    noise = (4 if quick else 2) * _median_step(color)
+    stiffness = np.float32((max(COMPACTNESS, noise) / max(step, 1)) ** 2)
     labels = np.empty((height, width), np.int32)
-    for turn, row_step in enumerate(_ROW_STEPS):
+    row_steps = (3, 1) if quick else (3, 3, 1)  # a third of the rows places the centres
+    for turn, row_step in enumerate(row_steps):
         row_step = row_step if height >= 5 * rows else 1
         _assign(color, centres, stiffness, turn % row_step, row_step, labels)
-        if turn < len(_ROW_STEPS) - 1:
+        if turn < len(row_steps) - 1:
             _move_centres(color, labels, turn % row_step, row_step, centres)
     if valid is not None:
         labels[~valid] = -1
     return _connect(labels, color, smallest=step**2 / 4)
+
+
+def _median_step(color: np.ndarray) -> float:
+    """Between a sample of pixels and those to their right."""
+    right = color[:, ::8, 1::4]
+    squares = np.square(right - color[:, ::8, :-1:4]).sum(0).ravel()
+    return (
+        float(np.partition(squares, len(squares) // 2)[len(squares) // 2]) ** 0.5
+        if right.size
+        else 0
+    )
 
 
 def _middles(size: int, cells: int) -> np.ndarray:
@@ -44,7 +60,7 @@ def _connect(labels: np.ndarray, color: np.ndarray, smallest: float) -> np.ndarr
     middles = (pieces.starts[:-1] + pieces.starts[1:]) // 2
     sample = np.empty(len(pieces.area), np.int64)
     sample[pieces.of_run] = middles
-    looks = color.reshape(len(color), -1)[:, sample].T
+    looks = color.reshape(len(color), -1).take(sample, axis=1).T
     owner = pieces.absorb(pieces.area >= smallest, looks)
     kept = (owner == np.arange(len(owner))) & (pieces.label >= 0)
     return pieces.paint(np.where(kept, kept.cumsum() - 1, -1)[owner], labels)

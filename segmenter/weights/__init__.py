@@ -26,6 +26,8 @@ class Weighting:
     """The options that mean something to it, but not to every weighting."""
     weighs_pixels: bool = False
     """Whether it works with each pixel as a node."""
+    quick_superpixels: bool = False
+    """Whether its connected regions are as good on superpixels that were made in a hurry."""
     class_looks: str = "affinity:plain_looks"
     """The function that describes nodes for `graph="similar"`."""
     object_prior: tuple[str, ...] = ("contrast",)
@@ -59,6 +61,7 @@ WEIGHTINGS = {
     "color": Weighting("gaussian:color", reads=("sigma",), weighs_pixels=True),
     "learned": Weighting(
         "learned:learned",
+        quick_superpixels=True,
         class_looks="things:looks_with_things",
         object_prior=("salient", "learned_object"),
         hinted_prior=("cued", "learned_hints"),

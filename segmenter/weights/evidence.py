@@ -13,6 +13,7 @@ import numpy as np
 from segmenter.graph.regions import RegionGraph
 from segmenter.image.resample import resize
 from segmenter.image.working import WorkingImage
+from segmenter.jit import kernel
 from segmenter.models import Model, view_shape
 from segmenter.options import GraphOptions
 from segmenter.weights.affinity import Affinity
@@ -47,7 +48,7 @@ class Evidence:
     graph: RegionGraph
     unit: float
     boundary: np.ndarray
-    """At each crack, the chance of a boundary."""
+    """(edges, 3): the mean chance of a boundary along each, of its square and of its root."""
     color: np.ndarray
     histograms: list[np.ndarray]
     embedding: np.ndarray
@@ -63,10 +64,11 @@ class Evidence:
         boundary: np.ndarray,
         embedding: np.ndarray,
     ) -> Self:
+        chances = resize(boundary, image.shape).reshape(-1)
         return cls(
             graph,
             view.unit,
-            resize(boundary, image.shape).take(graph.cracks[:, 0]),
+            _along_edges(chances, graph.cracks, graph.edge_of_crack, len(graph.pairs)),
             graph.means(image.color),
             histograms(view.lab, graph),
             graph.at_centres(embedding),
@@ -76,7 +78,7 @@ class Evidence:
         """The superpixels, with everything that merging judges them by."""
         graph, color = self.graph, self.color
         described = [self.embedding, *self.semantics]
-        cues = [graph.along_edges(self.boundary**power) / graph.length for power in (1, 2, 0.5)]
+        cues = list(self.boundary.T)
         cues += [np.sqrt(graph.squared_gaps(trait)) for trait in (color, *described)]
         place = graph.centre / self.unit / 100
         traits = [color[:, :1], color[:, 1:] * 3, *described, *self.histograms]
@@ -85,7 +87,7 @@ class Evidence:
 
     def affinity(self, judge: Model) -> Affinity:
         graph, fitted = self.graph, judge.settings
-        levels = merge_levels(self.regions(), partial(share_apart, judge))
+        levels = merge_levels(self.regions(), partial(share_apart, judge), fitted["rounds"])
         weights = graph.length * np.exp(np.interp(levels, fitted["levels"], fitted["log_weights"]))
         threshold = fitted["threshold"]
         # Among more superpixels, a boundary has more places to leak.
@@ -95,3 +97,17 @@ class Evidence:
         threshold = min(threshold, 0.3 * featureless)
         semantics = (1.5 * layer[:, :_KEPT].astype(np.float16) for layer in self.semantics)
         return Affinity(weights, levels, self.color, threshold, (self.embedding, *semantics))
+
+
+@kernel
+def _along_edges(
+    chances: np.ndarray, cracks: np.ndarray, edge_of_crack: np.ndarray, count: int
+) -> np.ndarray:
+    sums = np.zeros((count, 4), np.float32)
+    for crack in range(len(cracks)):
+        chance, edge = chances[np.uint32(cracks[crack])], np.uint32(edge_of_crack[crack])
+        sums[edge, 0] += chance
+        sums[edge, 1] += chance * chance
+        sums[edge, 2] += np.sqrt(chance)
+        sums[edge, 3] += np.float32(1)
+    return sums[:, :3] / sums[:, 3:]

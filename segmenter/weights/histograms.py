@@ -17,8 +17,8 @@ def histograms(lab: np.ndarray, graph: RegionGraph) -> list[np.ndarray]:
     ordered = np.sort(lab[:, ::8, ::8].reshape(3, -1))
     low, high = ordered[:, len(ordered[0]) // 100], ordered[:, -1 - len(ordered[0]) // 100]
     counts = _count(lab, graph.nodes, len(graph), low, _BINS / np.maximum(high - low, _LEAST_RANGE))
-    shares = counts / counts.sum(2, keepdims=True)
-    return list(shares.swapaxes(0, 1))
+    counts /= (counts[:, 0] @ np.ones(_BINS, np.float32))[:, None, None]  # the same for each kind
+    return list(counts.swapaxes(0, 1))
 
 
 @kernel

@@ -16,7 +16,6 @@ from segmenter.jit import kernel
 from segmenter.labels.pieces import number_sets, unite
 from segmenter.models import Model
 
-THRESHOLDS = (0.03, 0.05, 0.08, 0.12, 0.16, *np.linspace(0.2, 0.6, 9).tolist(), 0.67, 0.75, 0.85)
 _STARK_GAP, _STARK_RATIO = 0.25, 12  # in Lab / 100, and its square over the variance on both sides
 _COLOR_CUE = 4  # the column of `edge_sums` with the steps in colour across the boundary
 _LETTER = 300  # the area of a large one, in the network's pixels
@@ -48,17 +47,17 @@ class Regions:
 
         `cues` are means along each edge; `traits` are (nodes, C) descriptions of each node.
         """
-        area, length = graph.area[:, None] / unit**2, graph.length[:, None] / unit
-        columns = [part for t in traits for part in (np.einsum("ij,ij->i", t, t), t)]
-        return cls(
-            graph.pairs,
-            np.ascontiguousarray(np.c_[length, np.column_stack(cues) * length], np.float32),
-            np.ascontiguousarray(
-                np.c_[area, graph.border / unit, np.column_stack(columns) * area], np.float32
-            ),
-            np.array([trait.shape[1] for trait in traits]),
-            np.arange(len(graph)),
-        )
+        area, length = (graph.area / unit**2).astype(np.float32), graph.length / unit
+        edge_sums = np.array([length, *(cue * length for cue in cues)], np.float32).T.copy()
+        widths = np.array([trait.shape[1] for trait in traits])
+        sums = np.empty((len(graph), 2 + len(traits) + widths.sum()), np.float32)
+        sums[:, 0], start = 1, 2
+        for trait, width in zip(traits, widths.tolist(), strict=True):
+            sums[:, start] = np.einsum("ij,ij->i", trait, trait)
+            sums[:, start + 1 : (start := start + 1 + width)] = trait
+        sums[:, 1] = graph.border / unit / area
+        sums *= area[:, None]
+        return cls(graph.pairs, edge_sums, sums, widths, np.arange(len(graph)))
 
     def features(self) -> np.ndarray:
         """(edges, features), all on a log scale."""
@@ -69,25 +68,31 @@ class Regions:
     def merged(self, apart: np.ndarray, threshold: float) -> tuple[Self, np.ndarray]:
         """The next round's regions, and each edge's index there (-1 once inside a region)."""
         group, count = _join_likeliest(self.pairs, apart, threshold, self.region_sums)
-        pairs, edge_index = distinct_pairs(group[self.pairs], count)
+        pairs, edge_index = distinct_pairs(group.take(self.pairs), count)
         edge_sums = _add_rows(self.edge_sums, edge_index, len(pairs))
         region_sums = _add_rows(self.region_sums, group, count)
-        merged = type(self)(pairs, edge_sums, region_sums, self.trait_widths, group[self.of_node])
+        merged = type(self)(
+            pairs, edge_sums, region_sums, self.trait_widths, group.take(self.of_node)
+        )
         return merged, edge_index
 
 
-def merge_levels(regions: Regions, judge: Callable[[Regions], np.ndarray]) -> np.ndarray:
+def merge_levels(
+    regions: Regions, judge: Callable[[Regions], np.ndarray], thresholds: Sequence[float]
+) -> np.ndarray:
     """For each edge, the level in 0..1 at which its two superpixels fall into one region."""
     rounds, floor = [], 0.0
-    for threshold in THRESHOLDS:
+    for threshold in thresholds:
         apart = judge(regions)
         regions, edge_index = regions.merged(apart, threshold)
         rounds.append((apart.clip(floor, threshold), edge_index))
         floor = threshold
     levels = judge(regions).clip(floor)
     for level, edge_index in reversed(rounds):
-        levels = np.where(edge_index < 0, level, np.append(levels, 0)[edge_index])
-    return levels
+        levels = np.where(
+            edge_index < 0, level, np.append(levels, levels.dtype.type(0)).take(edge_index)
+        )
+    return levels.astype(float)
 
 
 def share_apart(judge: Model, regions: Regions) -> np.ndarray:

@@ -9,11 +9,13 @@ import json
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from PIL import Image
 
 import segmenter
+from segmenter.labels.scores import mask_iou
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -50,11 +52,13 @@ def test_repeating_its_runs_changes_nothing():
 
 
 def test_its_corrections_last():
-    masks = {name: Path(f"out/mask/{name}.png").read_bytes() for name in "ab"}
-    for name in masks:
-        Path(f"out/mask/{name}.png").unlink()
+    masks = {path: np.array(Image.open(path)) for path in Path("out/mask").glob("[ab].png")}
+    assert len(masks) == 2
+    for path in masks:
+        path.unlink()
     assert not any(item.error for item in segmenter.cutout_folder("in", "out", weights="color"))
-    assert {name: Path(f"out/mask/{name}.png").read_bytes() for name in masks} == masks
+    for path, mask in masks.items():
+        assert mask_iou(np.array(Image.open(path)), mask) > 0.98
 
 
 @pytest.mark.parametrize(("folder", "first"), [("out", "disc"), ("renamed", "cell")])

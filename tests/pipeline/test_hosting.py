@@ -93,3 +93,24 @@ def test_a_prepared_image_can_be_pickled_after_any_cut(coffee):
     copy, copied_cutout = pickle.loads(pickle.dumps((prepared, cutout)))
     np.testing.assert_array_equal(copy.segment().labels, regions.labels)
     np.testing.assert_array_equal(copy.cutout().labels, copied_cutout.labels)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import sys; sys.modules['segmenter.jit_cache'] = None",
+        "from segmenter import jit_cache; jit_cache.global_compiler_lock = object()",
+        "from segmenter import jit_cache; jit_cache.rtsys = None",
+    ],
+)
+def test_kernels_still_run_and_are_kept_when_numba_changes_inside(module, change):
+    script = f"{change}\nimport little; print(little.twice(4), len(little.twice.stats.cache_hits))"
+    assert [python(script, **module).stdout for _ in range(2)] == ["8 0\n", "8 1\n"]
+
+
+def test_a_read_only_install_uses_what_was_compiled_ahead(module, tmp_path):
+    python("import little; little.twice(4)", **module)
+    # Permissions would not stop root, so the folder is only said to be read-only.
+    script = "import os; os.access = lambda *_: False; import little; print(little.twice(4))"
+    done = python(script, **module | {"NUMBA_CACHE_DIR": str(tmp_path / "elsewhere")})
+    assert (done.stdout, done.stderr) == ("8\n", "")

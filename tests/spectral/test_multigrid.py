@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pyamg.relaxation.relaxation import gauss_seidel
+from scipy import sparse
 
 from segmenter.spectral.aggregation import transfers
 from segmenter.spectral.eigen import _laplacian
@@ -16,6 +17,11 @@ LAPLACIAN = _laplacian(WEIGHTS, 4.0)
 BLOCK = RANDOM.standard_normal((400, 5))
 
 
+def to_scipy(rows, columns=None):
+    count = len(rows.indptr) - 1
+    return sparse.csr_array(rows[::-1], shape=(count, columns or count))
+
+
 def test_product():
     expected = (WEIGHTS.sum(axis=1)[:, None] * BLOCK - WEIGHTS @ BLOCK) / 4
     np.testing.assert_allclose(LAPLACIAN @ BLOCK, expected, atol=1e-14)
@@ -25,21 +31,21 @@ def test_product():
 def test_relax_is_gauss_seidel(sweep):
     solution, expected = np.ones((400, 5)), np.ones(400)
     LAPLACIAN.relax(LAPLACIAN.diagonal(), BLOCK, solution, sweep == "backward")
-    gauss_seidel(LAPLACIAN.to_scipy().copy(), expected, BLOCK[:, 3].copy(), sweep=sweep)
+    gauss_seidel(to_scipy(LAPLACIAN).copy(), expected, BLOCK[:, 3].copy(), sweep=sweep)
     np.testing.assert_allclose(solution[:, 3], expected)
 
 
 @pytest.mark.parametrize("kept", [10, 395])
 def test_coarse_matrices_are_galerkin_products(kept):
     prolong, restrict = transfers(LAPLACIAN, np.arange(kept))
-    interpolation = restrict.to_scipy(400).toarray().T
+    interpolation = to_scipy(restrict, 400).toarray().T
     np.testing.assert_allclose(interpolation.sum(axis=1), 1)
     assert len(set(interpolation[:kept].argmax(axis=1))) == kept
     other = LAPLACIAN._replace(data=abs(LAPLACIAN.data))
     coarse = coarsen(LAPLACIAN, other, prolong, restrict)
     for before, after in zip((LAPLACIAN, other), coarse, strict=True):
-        expected = interpolation.T @ before.to_scipy() @ interpolation
-        np.testing.assert_allclose(after.to_scipy().toarray(), expected, atol=1e-14)
+        expected = interpolation.T @ to_scipy(before) @ interpolation
+        np.testing.assert_allclose(to_scipy(after).toarray(), expected, atol=1e-14)
         np.testing.assert_allclose(after.diagonal(), expected.diagonal(), atol=1e-14)
 
 
@@ -48,5 +54,5 @@ def test_the_cycle_is_symmetric_positive_and_reduces_errors():
     inverse = hierarchy.cycle(np.eye(400), 1e-9)
     np.testing.assert_allclose(inverse, inverse.T, atol=1e-8)
     assert np.linalg.eigvalsh(inverse).min() > 0
-    remaining = np.eye(400) - inverse @ LAPLACIAN.to_scipy()
+    remaining = np.eye(400) - inverse @ to_scipy(LAPLACIAN)
     assert np.sort(abs(np.linalg.eigvals(remaining)))[-2] < 0.8  # the last is the null vector's

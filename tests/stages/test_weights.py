@@ -32,7 +32,9 @@ def test_color_weights_tell_hues_of_one_gray_apart():
 def test_merge_levels_of_a_chain_are_its_judged_strengths():
     strengths = np.array([0.1, 0.62, 0.33, 0.95])
     regions = Regions.of(strip(5), 1, [strengths], [np.zeros((5, 1))])
-    levels = merge_levels(regions, lambda now: now.edge_sums[:, 1] / now.edge_sums[:, 0])
+    levels = merge_levels(
+        regions, lambda now: now.edge_sums[:, 1] / now.edge_sums[:, 0], [0.2, 0.4, 0.7]
+    )
     np.testing.assert_allclose(levels, strengths, rtol=1e-6)
 
 

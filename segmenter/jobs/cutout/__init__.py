@@ -18,6 +18,7 @@ from segmenter.spectral.isolation import isolated
 
 
 @showing_options
+@isolated()
 def cutout(
     image: ImageSource,
     *,
