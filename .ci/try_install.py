@@ -25,8 +25,11 @@ def main(folder: Path, photo: str, extras: bool) -> None:
     (inputs / "map.prj").write_text(pyproj.CRS(32633).to_wkt())
 
     program = Path(sys.executable).with_name("segmenter")
+    subprocess.run([program, "compile"], check=True)
+    compiled = set(Path(segmenter.__file__).parent.rglob("*.nbc"))
     for command in (["segment", "--save", "overlay,regions,geojson,tiff"], ["cutout"]):
         subprocess.run([program, *command, inputs, "-o", output], check=True)
+    assert compiled and compiled == set(Path(segmenter.__file__).parent.rglob("*.nbc"))
     assert "longitude" in (output / "regions/map.csv").read_text()
     for name in ("jpeg.jpg", "heic.heic"):
         pixels = segmenter.segment(inputs / name).picture.display

@@ -46,6 +46,8 @@ def segmentation(picture, count):
     return Segmentation(
         labels=labels,
         k=count,
+        classes=["cell"] * count,
+        confidence=np.ones(count),
         eigenvalues=np.linspace(0, 1, 8),
         eigenvectors=random.normal(size=(count, 8)),
         ncut=1.0,

@@ -1,50 +1,57 @@
-"""Each command, weighting and output kind by size and interface: python -m benchmarks.sizes DATA"""
+"""Each job by image size and interface: python -m benchmarks.sizes DATA"""
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import segmenter
+import numpy as np
+from PIL import Image
+
 from benchmarks import datasets
-from benchmarks.interfaces import SIZES, Photo, busy, cost, photos, smooth
-from benchmarks.timing import print_table
-from segmenter.export import KINDS
+from benchmarks.interfaces import command, folder_seconds
+from benchmarks.timing import print_table, timed
+from segmenter.jobs import JOBS, Job
+
+SIZES = [(481, 321), (4000, 3000), (12648, 9488)]
+REPEATS = 7
 
 
-def by_weights(scenes: dict[str, list[Photo]]) -> Iterator[list]:
-    weightings = [*datasets.LEARNT, "color", "gray"]
-    for name, weights, scene in product(("segment", "cutout"), weightings, scenes):
-        call = partial(getattr(segmenter, name), weights=weights)
-        costs = [
-            cost(name, one, partial(call, one.array), weights=weights) for one in scenes[scene]
-        ]
-        yield [name, weights, scene, *costs, " / ".join(f"{one.peak / 1e6:.0f}" for one in costs)]
+def mosaic(data: Path, size: tuple[int, int]) -> Image.Image:
+    """Photos side by side at their own resolution, so that every pixel has detail."""
+    paths = sorted(data.glob("bsds500/val/images/*"))
+    tiles = [tile for tile in map(Image.open, paths) if tile.width > tile.height]
+    canvas = Image.new("RGB", size)
+    corners = [(x, y) for y in range(0, size[1], 321) for x in range(0, size[0], 481)]
+    for number, corner in enumerate(corners):
+        canvas.paste(tiles[number % len(tiles)], corner)
+    return canvas
 
 
-def segment_and_save(photo: Photo, kind: str) -> None:
-    with TemporaryDirectory() as output:
-        segmenter.save(segmenter.segment(photo.array), output, [kind], name="a")
+def photos(data: Path, scratch: Path) -> Iterator[tuple[str, Path]]:
+    for size in SIZES:
+        mosaic(data, size).save(path := scratch / f"{size[0]}.jpg", quality=90)
+        yield f"mosaic, {size[0]}x{size[1]}", path
+    yield "phone photo, 12.5 MP", min(data.glob("large/*.jpg"))
 
 
-def by_kind(scenes: dict[str, list[Photo]]) -> Iterator[list]:
-    for kind, scene in product(KINDS, scenes):
-        costs = (
-            cost("segment", one, partial(segment_and_save, one, kind), save=kind)
-            for one in scenes[scene]
-        )
-        yield [kind, scene, *costs]
+def costs(job: Job, path: Path) -> list[str]:
+    """Medians, which the first call and a passing disturbance do not move."""
+    call = partial(job.function, datasets.read(path))
+    api = np.median([timed(call)[1] for _ in range(REPEATS)])
+    in_folder = np.median(folder_seconds(job.name, [path] * (REPEATS + 1)))
+    alone, peak = np.median([command(job.name, path) for _ in range(REPEATS)], axis=0)
+    return [f"{figure:,.0f}" for figure in (1e3 * api, 1e3 * in_folder, 1e3 * alone, peak / 1e6)]
 
 
 def main() -> None:
-    given = datasets.arguments(__doc__)
-    sizes = list(SIZES)[: given.images]
-    columns = [f"{size} MP" for size in sizes]
+    Image.MAX_IMAGE_PIXELS = None
     with TemporaryDirectory() as scratch:
-        scenes = {s.__name__: photos(given.data, s, Path(scratch), sizes) for s in (smooth, busy)}
-        print_table(["Command", "Weights", "Image", *columns, "Peak MB"], by_weights(scenes))
-        print_table(["Kind", "Image", *columns], by_kind(scenes))
+        cases = list(photos(datasets.arguments(__doc__).data, Path(scratch)))
+        print_table(
+            ["Job", "Image", "API, ms", "In a folder, ms", "Command, ms", "Its peak MB"],
+            ([job.name, name, *costs(job, path)] for job in JOBS.values() for name, path in cases),
+        )
 
 
 if __name__ == "__main__":
