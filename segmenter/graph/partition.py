@@ -1,13 +1,14 @@
 """Spectral cuts of one image's graph, which share the solver's set-up."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from segmenter.graph.connect import connect_parts
+from segmenter.graph.contraction import contracted
 from segmenter.options import CutOptions
 from segmenter.spectral.assign import assign
 from segmenter.spectral.cuts import cut_values
@@ -16,6 +17,8 @@ from segmenter.spectral.eigen import Eigenproblem, Spectrum
 _DETAIL_POWER = 3  # makes the number of segments in a photo grow about in step with `detail`
 _CLEAR_GAP, _GAP_REACH = 3, 5  # a ratio of eigenvalues, and how far past the threshold it may lie
 _FEW, _SMALL_GRAPH = 12, 10_000
+_CONTRACTED_DETAIL = 2.2  # the highest `detail` whose eigenvalues a contracted graph must keep
+_LEAST_GROUPS = 80  # what LOBPCG needs for a few eigenvectors
 _MOST_ISLANDS = 50  # each costs an eigenvector over all nodes, unless they are cut one by one
 _CHOSEN_ENTRIES = 12_000_000  # nodes times eigenvectors: under 2 GB
 _CHOSEN_WORK = 3e8  # nodes times eigenvectors squared: some seconds
@@ -37,11 +40,35 @@ class Partitioner:
         self.weights, self.degrees = weights, degrees
         self._problems: dict[tuple, Eigenproblem] = {}
         self._first_few: dict[Eigenproblem, Spectrum] = {}
+        self._contractions: dict[float, tuple[np.ndarray, Partitioner]] = {}
 
     def cut(self, options: CutOptions, threshold: float, connected: bool) -> Cut:
         """Unless k is given, it is the number of normalized eigenvalues under the threshold."""
         if not len(self.degrees):
             return self.given(np.empty(0, int))
+        quick = self._cut_contracted(options, threshold) if connected else None
+        return quick or self._cut_whole(options, threshold, connected)
+
+    def _cut_contracted(self, options: CutOptions, threshold: float) -> Cut | None:
+        """None unless a contracted graph is much smaller, and has the eigenpairs needed."""
+        if options["solver"] != "auto" or options["laplacian"] == "unnormalized":
+            return None
+        if (options["k"] or 0) > _FEW or options["detail"] > _CONTRACTED_DETAIL:
+            return None
+        reach = threshold * _CONTRACTED_DETAIL**_DETAIL_POWER
+        if reach not in self._contractions:
+            group, weights, degrees = contracted(self.weights, self.degrees, reach)
+            self._contractions[reach] = group, Partitioner(weights, degrees)
+        group, smaller = self._contractions[reach]
+        if not _LEAST_GROUPS <= len(smaller.degrees) <= len(group) / 2:
+            return None
+        cut = smaller._cut_whole({**options, "solver": "amg"}, threshold, connected=True)
+        if cut.spectrum.values.max(initial=0) > reach or cut.spectrum.solver == "dense":
+            return None
+        spectrum = replace(cut.spectrum, vectors=cut.spectrum.vectors[group])
+        return Cut(cut.parts[group], spectrum, cut.ncut)
+
+    def _cut_whole(self, options: CutOptions, threshold: float, connected: bool) -> Cut:
         normalized = options["laplacian"] != "unnormalized"
         problem = self._problem(options, normalized)
         k = options["k"] if options["assign"] in ("auto", "kmeans") else min(2, len(self.degrees))
