@@ -46,7 +46,7 @@ def segmentation(picture, count):
     return Segmentation(
         labels=labels,
         k=count,
-        classes=["cell"] * count,
+        classes=[TARGET.category] * count,
         confidence=np.ones(count),
         eigenvalues=np.linspace(0, 1, 8),
         eigenvectors=random.normal(size=(count, 8)),

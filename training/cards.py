@@ -14,9 +14,8 @@ _DEEP = ["deep_projection", "deep", "deep_judge"]
 _WEIGHTS = {"levels": [0, 0.64, 1], "log_weights": [0, -16, -18.5]}
 # How firmly each pixel holds to the prior when the Laplacian spreads it. Hints deserve more.
 _AUTOMATIC, _FROM_HINTS = {"firmness": 0.001}, {"firmness": 0.02}
-# The share of people under which regions merge, round by round. Each round costs time.
-_ROUNDS = [0.08, 0.16, 0.25, 0.33, 0.41, 0.5, 0.6, 0.7, 0.85]
-_FINE_ROUNDS = [0.03, 0.05, 0.08, 0.12, 0.16, *(n / 20 for n in range(4, 13)), 0.67, 0.75, 0.85]
+# The share of people under which regions merge, round by round. Fewer harm the cut-outs from a box.
+_ROUNDS = [0.03, 0.05, 0.08, 0.12, 0.16, *(n / 20 for n in range(4, 13)), 0.67, 0.75, 0.85]
 
 
 def _card(recipe, data, settings, depends_on=(), pretrained=None):
@@ -33,7 +32,7 @@ CARDS = {
     "deep_projection": _card("deep", [_BSDS], {}, pretrained=DINOV2),
     "deep": _card("deep", [_BSDS, _SCENES], {"view_pixels": 480 * 320}, _DEEP[:1]),
     "deep_judge": _card(
-        "deep", [_BSDS, _SCENES], _WEIGHTS | {"threshold": 3e-8, "rounds": _FINE_ROUNDS}, _DEEP[:2]
+        "deep", [_BSDS, _SCENES], _WEIGHTS | {"threshold": 3e-8, "rounds": _ROUNDS}, _DEEP[:2]
     ),
     "learned": _card("learned", _TAUGHT, {"view_pixels": 352 * 224}, _DEEP, MOBILENET),
     "learned_judge": _card(

@@ -87,10 +87,7 @@ class Evidence:
 
     def affinity(self, judge: Model) -> Affinity:
         graph, fitted = self.graph, judge.settings
-        # A round about halves the regions, so each doubling of superpixels needs one more.
-        early = fitted["rounds"][0] / 2 ** np.arange(round(np.log2(len(graph) / 2000)), 0, -1)
-        rounds = [*early.tolist(), *fitted["rounds"]]
-        levels = merge_levels(self.regions(), partial(share_apart, judge), rounds)
+        levels = merge_levels(self.regions(), partial(share_apart, judge), fitted["rounds"])
         weights = graph.length * np.exp(np.interp(levels, fitted["levels"], fitted["log_weights"]))
         threshold = fitted["threshold"]
         # Among more superpixels, a boundary has more places to leak.

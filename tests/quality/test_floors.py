@@ -7,7 +7,7 @@ import pytest
 from segmenter.models import shipped
 from tests.quality.cases import public_score, small_score
 
-# On the samples and generated scenes, and on the public data: 0.03 and 0.01 under the scores.
+# On the samples and generated scenes, and on the public data: a little under the scores.
 FLOORS = {
     "learned": (0.76, 0.66),
     "learned_object": (0.81, 0.825),
