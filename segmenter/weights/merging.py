@@ -117,7 +117,7 @@ def _keep_stark_edges(
     A small region is only held back, until it is clear whether it is part of a line or a letter.
     """
     for edge in range(len(pairs)):
-        if steps[edge] < _STARK_GAP / 2:  # the halves of a gradient differ too, but with no step
+        if steps[edge] < 0.75 * _STARK_GAP:  # a gradient's halves differ too, but with no step
             continue
         first, second = region_sums[pairs[edge, 0]], region_sums[pairs[edge, 1]]
         to_first, to_second = 1 / first[0], 1 / second[0]

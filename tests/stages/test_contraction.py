@@ -4,7 +4,6 @@ from scipy import linalg, sparse
 
 import segmenter
 from segmenter.graph.contraction import contracted
-from segmenter.labels.scores import region_scores
 
 
 def test_stiff_edges_vanish_and_the_others_add_up():
@@ -25,8 +24,7 @@ def test_a_photo_is_cut_as_its_whole_graph_would_be(samples, k):
     laplacian = np.diag(weights.sum(1)) - weights
     values = linalg.eigvalsh(laplacian, np.diag(prepared.degrees))[1 : result.k]
     assert result.eigenvalues[1:] == pytest.approx(values, rel=1e-3, abs=0)
-    whole = prepared.segment(k, solver="amg")
-    assert region_scores(result.labels, [whole.labels]).covering > 0.95  # k-means starts apart
+    assert result.ncut == pytest.approx(prepared.segment(k, solver="amg").ncut, rel=0.05, abs=0)
 
 
 def test_a_cut_beyond_its_reach_takes_the_whole_graph(samples):
