@@ -1,6 +1,7 @@
 """The public data sets' reported parts, which no model was fitted to."""
 
 import argparse
+import json
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,6 +43,25 @@ def scribbles(data: Path) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         p for p in sorted(data.glob("scribbles/images/*")) if p.stem not in _ALSO_IN_BSDS_TRAIN
     ]
     return [(read(path), _beside(path, "masks"), _beside(path, "marks", None)) for path in paths]
+
+
+def objects(data: Path) -> list[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
+    """Each photo, with the boxes and masks of its objects of 256 pixels or more, but no crowds."""
+    from pycocotools import mask as rle
+
+    folder, photos = data / "objects" / "val", []
+    listed = json.loads((folder / "objects.json").read_text())
+    scored = [one for one in listed["annotations"] if one["area"] >= 256 and not one["iscrowd"]]
+    for photo in listed["images"]:
+        if own := [one for one in scored if one["image_id"] == photo["id"]]:
+            image, boxes = (
+                read(folder / "images" / photo["file_name"]),
+                np.array([o["bbox"] for o in own]),
+            )
+            outlines = [rle.frPyObjects(one["segmentation"], *image.shape[:2]) for one in own]
+            masks = [rle.decode(rle.merge(pieces)) > 0 for pieces in outlines]
+            photos.append((image, np.c_[boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], masks))
+    return photos
 
 
 def nuclei(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -7,6 +7,7 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral, Real
@@ -21,6 +22,7 @@ Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]
 Solver = Literal["auto", "amg", "dense"]
 
 MAX_PIXELS = 300_000_000
+MOST_HINTS = 10_000  # boxes, or points
 DEFAULT_CLASS = "object"
 
 Group = TypeVar("Group", bound=Mapping[str, Any])
@@ -33,7 +35,7 @@ class Option:
     help: str
     least: int | None = None
     most: float = math.inf
-    rule: Callable[[Mapping[str, Any]], None] | None = None
+    rule: Callable[[Mapping[str, Any]], object] | None = None
     """Raises where a value that is given is wrong, alone or beside the other options."""
     type: Any = None
     """Filled in from the annotation."""
@@ -46,21 +48,64 @@ def _two_segments(options: Mapping[str, Any]) -> None:
         )
 
 
-def box_corners(box: Any) -> tuple[int, int, int, int]:
+def box_corners(box: Any) -> tuple[int, ...]:
     """x0, y0, x1, y1 in whole pixels."""
-    try:
-        x0, y0, x1, y1 = (round(float(number)) for number in box)
-    except (TypeError, ValueError, OverflowError):
-        raise OptionError(f"box must be four numbers, x0, y0, x1, y1, not {box!r}") from None
-    if any(0 < float(number) < 1 for number in box) and max(x1, y1) <= 1:
-        raise OptionError(f"box is in pixels, not in shares of the image like {box!r}")
+    corners = tuple(map(round, _box(box, "box")))
+    _box(corners, "box")
+    return corners
+
+
+def box_list(boxes: Any) -> list[tuple[float, ...]]:
+    return [_box(box, "each of boxes") for box in _rows(boxes, "boxes", "x0, y0, x1, y1")]
+
+
+def check_beside_boxes(others: Mapping[str, Any]) -> None:
+    for name in ("box", "start", "instances"):
+        if others[name] is not None and others[name] is not False:
+            raise OptionError(f"boxes gives one object for each box; leave out {name}")
+
+
+def point_list(points: Any) -> list[tuple[float, ...]]:
+    fields = "x, y, and 1 for object or 2 for background"
+    rows = _rows(points, "points", fields)
+    listed = [
+        _numbers(point, 3, f"each of points must be three numbers, {fields}") for point in rows
+    ]
+    for point, (_, _, label) in zip(rows, listed, strict=True):
+        if label not in (1, 2):
+            raise OptionError(f"each of points must be {fields}, not {point!r}")
+    return listed
+
+
+def _rows(table: Any, name: str, fields: str) -> list[Any]:
+    if isinstance(table, str | bytes) or not isinstance(table, Collection):
+        raise OptionError(f"{name} must be a list of ({fields}), not {table!r}")
+    if len(table) > MOST_HINTS:
+        raise OptionError(f"an image takes at most {MOST_HINTS:,} {name}, not {len(table):,}")
+    return list(table)
+
+
+def _numbers(row: Any, count: int, rule: str) -> tuple[float, ...]:
+    with suppress(TypeError, ValueError, OverflowError):
+        numbers = () if isinstance(row, str) else tuple(map(float, row))
+        if len(numbers) == count and all(map(math.isfinite, numbers)):
+            return numbers
+    raise OptionError(f"{rule}, not {row!r}")
+
+
+def _box(box: Any, name: str) -> tuple[float, ...]:
+    x0, y0, x1, y1 = corners = _numbers(box, 4, f"{name} must be four numbers, x0, y0, x1, y1")
+    if any(0 < number < 1 for number in corners) and max(x1, y1) <= 1:
+        raise OptionError(f"{name} is in pixels, not in shares of the image like {box!r}")
     if x0 >= x1 or y0 >= y1:
-        raise OptionError(f"box must be in pixels, with x0 < x1 and y0 < y1, not {box!r}")
-    return x0, y0, x1, y1
+        raise OptionError(f"{name} must be in pixels, with x0 < x1 and y0 < y1, not {box!r}")
+    return corners
 
 
-def _whole_box(options: Mapping[str, Any]) -> None:
-    box_corners(options["box"])
+def _names(options: Mapping[str, Any]) -> None:
+    names = options["classes"]
+    if not (isinstance(names, Collection) and all(isinstance(n, str) and n for n in names)):
+        raise OptionError(f"classes must be a list of names, not {names!r}")
 
 
 class ReadOptions(TypedDict, total=False):
@@ -139,10 +184,25 @@ class DetailOption(TypedDict, total=False):
     ]
 
 
-class BoxOption(TypedDict, total=False):
+class HintOptions(TypedDict, total=False):
     box: Annotated[
         Collection[float] | None,
-        Option(None, "X0,Y0,X1,Y1 in pixels: the object lies inside.", rule=_whole_box),
+        Option(
+            None,
+            "X0,Y0,X1,Y1 in pixels: the object lies inside.",
+            rule=lambda options: box_corners(options["box"]),
+        ),
+    ]
+    points: Annotated[
+        Collection[Collection[float]] | None,
+        Option(
+            None,
+            "Clicks in their order: X,Y,1 on the object, and X,Y,2 on the background.",
+            rule=lambda options: point_list(options["points"]),
+        ),
+    ]
+    classes: Annotated[
+        Sequence[str] | None, Option(None, "The class of each box, or one for all.", rule=_names)
     ]
 
 

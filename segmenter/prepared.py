@@ -3,7 +3,8 @@
 from typing import Unpack
 
 from segmenter.jobs import ObjectOptions, RegionOptions, RegionSettings
-from segmenter.jobs.cutout import cut_out
+from segmenter.jobs.cutout import Boxes, cut_out
+from segmenter.jobs.cutout.hints import Hints
 from segmenter.jobs.segment import cut_regions
 from segmenter.options import PrepareOptions, settled, showing_options
 from segmenter.pipeline import ImageGraph
@@ -27,10 +28,16 @@ class Prepared(ImageGraph):
 
     @showing_options
     def cutout(
-        self, *, marks: ImageSource | None = None, **options: Unpack[ObjectOptions]
+        self,
+        *,
+        marks: ImageSource | None = None,
+        start: ImageSource | None = None,
+        boxes: Boxes | None = None,
+        **options: Unpack[ObjectOptions],
     ) -> Segmentation:
-        """Find the object. `marks` holds 1 on it, 2 on the background and 0 elsewhere."""
-        return cut_out(self, marks, settled(options, ObjectOptions))
+        """As `segmenter.cutout`. With one point more than the last call, only that is worked on."""
+        settings = settled(options, ObjectOptions)
+        return cut_out(self, Hints.of(self.picture, marks, start, boxes, settings), settings)
 
 
 @showing_options

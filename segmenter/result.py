@@ -24,7 +24,8 @@ class Segmentation:
     labels: np.ndarray = field(repr=False)
     """(H, W) int32: segments 1..k by falling area, and 0 for pixels left out.
 
-    Segments made from marks keep the marks' numbers, which may have gaps.
+    Segments made from marks keep the marks' numbers, which may have gaps, and objects made from
+    boxes keep the boxes' order.
     """
     k: int
     """The number of segments."""
@@ -61,11 +62,16 @@ class Segmentation:
         return replace(self, classes=(classes,) * self.k if isinstance(classes, str) else classes)
 
     def classes_by_label(self) -> dict[int, str]:
-        return dict(zip(self._numbers().tolist(), self.classes, strict=True))
+        return dict(zip(self._numbers, self.classes, strict=True))
+
+    def confidence_by_label(self) -> dict[int, float]:
+        """To the three decimals that exports hold."""
+        rounded = (round(float(one), 3) for one in self.confidence)
+        return dict(zip(self._numbers, rounded, strict=True))
 
     def masks(self) -> np.ndarray:
         """(k, H, W) bool: one mask for each segment, by rising label."""
-        return self.labels == self._numbers()[:, None, None]
+        return self.labels == np.array(self._numbers, int)[:, None, None]
 
     def overlay(self) -> np.ndarray:
         """(H, W, 3) uint8: the picture with its segments tinted and outlined."""
@@ -84,9 +90,10 @@ class Segmentation:
         bands = matted_bands(self.picture, self.labels)
         return np.concatenate([b[..., 3] / np.float32(np.iinfo(b.dtype).max) for b in bands])
 
-    def _numbers(self) -> np.ndarray:
+    @property
+    def _numbers(self) -> list[int]:
         numbers = Runs.of(self.labels).numbers
-        return numbers[numbers > 0]
+        return numbers[numbers > 0].tolist()
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""

@@ -48,4 +48,4 @@ def test_every_job_is_public_with_its_folder_function():
     for job in JOBS.values():
         assert getattr(segmenter, job.name) is job.function
         assert f"{job.name}_folder" in segmenter.__all__
-        assert {*job.hints, *job.kept_with_hints} <= declared(job.options).keys()
+        assert {*job.hints, *job.kept_with_hints} <= declared(job.options, job.files).keys()

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from segmenter import models
-from training.objects import fit_object_model
+from training.hints import fit_hints
+from training.objects import fit_deep_object
 from training.regions import fit_deep, fit_learned
 from training.saliency import fit_saliency
 from training.things import fit_things
@@ -18,10 +19,10 @@ from training.workshop import Workshop
 RECIPES = {
     "deep": fit_deep,
     "learned": fit_learned,
-    "deep_object": partial(fit_object_model, name="deep_object"),
-    "deep_hints": partial(fit_object_model, name="deep_hints"),
+    "deep_object": fit_deep_object,
+    "deep_hints": partial(fit_hints, name="deep_hints"),
     "learned_object": fit_saliency,
-    "learned_hints": partial(fit_object_model, name="learned_hints"),
+    "learned_hints": partial(fit_hints, name="learned_hints"),
     "things": fit_things,
 }
 
@@ -35,7 +36,7 @@ def build(recipe, data, output, cache, effort):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder that holds bsds500/ and ecssd/")
+    parser.add_argument("data", type=Path, help="holds bsds500/, ecssd/, objects/ and duts/")
     parser.add_argument("recipes", nargs="+", choices=(*RECIPES, "all"))
     parser.add_argument("--output", type=Path, default=Path(models.__file__).parent)
     parser.add_argument("--cache", type=Path, default=Path("build/features"), help="for features")

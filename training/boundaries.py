@@ -77,7 +77,7 @@ def loss(network, crops):
 
 
 def fit_network(network, photos, drawings, steps, rate, rng):
-    def loss_of_batch():
+    def loss_of_batch(_):
         chosen = [photos[index] for index in rng.integers(len(photos), size=BATCH - 1)]
         chosen.append(drawings[rng.integers(len(drawings))])
         return loss(network, [one.random_crop(rng) for one in chosen])

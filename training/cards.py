@@ -1,19 +1,20 @@
 """What each model file records of itself. The product reads `settings` and `pretrained`."""
 
 MOBILENET = {"timm/mobilenetv3_small_100.lamb_in1k": "76b303ec28c466e9df37f4745dfb7aef20ab87ae"}
+MOBILENET_LARGE = {"timm/mobilenetv3_large_100.ra_in1k": "96f46a1c52932f27492dff66c72378eb99b443a7"}
 DINOV2 = {"facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 
 _SCENES, _BSDS = "generated scenes", "BSDS500 train"
 _TAUGHT = [_BSDS, _SCENES, "ECSSD's first 400 less those in BSDS500, model-labelled by deep"]
 _OBJECTS = ["ECSSD's first 400", "collages of them", _SCENES]
-_HINTED = [*_OBJECTS, "simulated boxes and strokes"]
+_HINTED = ["344 photos of COCO", "DUTS-TR", "collages of them", _SCENES, "simulated hints"]
 _DEEP = ["deep_projection", "deep", "deep_judge"]
 
 # An edge's log weight by its level. Steep up to the level at which a boundary counts, so that its
 # strength decides. Flat beyond, so that among sure boundaries size decides.
 _WEIGHTS = {"levels": [0, 0.64, 1], "log_weights": [0, -16, -18.5]}
-# How firmly each pixel holds to the prior when the Laplacian spreads it. Hints deserve more.
-_AUTOMATIC, _FROM_HINTS = {"firmness": 0.001}, {"firmness": 0.02}
+# How firmly each pixel holds to the prior when the Laplacian spreads it.
+_AUTOMATIC = {"firmness": 0.001}
 # The share of people under which regions merge, round by round. Fewer harm the cut-outs from a box.
 _ROUNDS = [0.03, 0.05, 0.08, 0.12, 0.16, *(n / 20 for n in range(4, 13)), 0.67, 0.75, 0.85]
 
@@ -39,13 +40,11 @@ CARDS = {
         "learned", _TAUGHT, _WEIGHTS | {"threshold": 6e-9, "rounds": _ROUNDS}, ["learned", *_DEEP]
     ),
     "deep_object": _card("deep_object", _OBJECTS, _AUTOMATIC | {"side": 192}, _DEEP),
-    "deep_hints": _card("deep_hints", _HINTED, _FROM_HINTS | {"side": 192}, _DEEP),
+    "deep_hints": _card("deep_hints", _HINTED, {"side": 192}, _DEEP[:1], MOBILENET_LARGE),
     "learned_object": _card(
         "learned_object", _OBJECTS, _AUTOMATIC | {"sides": [256, 320]}, pretrained=MOBILENET
     ),
-    "learned_hints": _card(
-        "learned_hints", _HINTED, _FROM_HINTS | {"side": 192}, ["learned", "learned_judge"]
-    ),
+    "learned_hints": _card("learned_hints", _HINTED, {"side": 192}, pretrained=MOBILENET_LARGE),
     "things": _card(
         "things",
         [_SCENES, f"{_BSDS}, as having no things"],

@@ -75,7 +75,7 @@ def _fit_rows(rows, steps):
     weight = torch.from_numpy(rows[:, 0] / rows[:, 0].mean())
     judge = Judge(len(mean))
 
-    def loss_of_batch():
+    def loss_of_batch(_):
         batch = torch.randint(len(rows), (1024,))
         logits = judge.logits(features[batch] + 0.15 * torch.randn(1024, len(mean)))
         return functional.binary_cross_entropy_with_logits(logits, target[batch], weight[batch])

@@ -1,4 +1,4 @@
-"""Photos with object masks, pasted variations of them, and simulated hints."""
+"""Photos with object masks, and pasted variations of them."""
 
 from dataclasses import dataclass, replace
 
@@ -9,11 +9,9 @@ from scipy import ndimage
 from segmenter.image.layout import nearest
 from segmenter.image.resample import fit_shape, resize
 from segmenter.jobs.cutout.cues import Cues
-from segmenter.jobs.cutout.hints import Hints
 from training.data import Labelled, scenes
 
 _PIXELS = 60_000
-NO_NODES = np.empty(0, int)
 
 
 def ecssd(folder):
@@ -81,61 +79,9 @@ class Example:
         slim = replace(graph, nodes=graph.nodes.astype(np.int16), cracks=None)
         return cls(resize(working.color, shape), Cues(slim, affinity), objects)
 
-    def task(self, modes, rng):
-        """Hints, a window and the mask that they ask for: automatic, by a box or by strokes.
-
-        `modes` are the chances of those three.
-        """
+    def window(self, rng):
+        """The whole, or a part that keeps the middle."""
         window = np.array([[0.0, 0], [1, 1]])
         if rng.random() < 0.7:
             window += [[0.25], [-0.25]] * rng.random((2, 2)) ** 2
-        areas = np.bincount(self.objects.ravel())[1:]
-        mode = rng.choice(["automatic", "box", "strokes"], p=modes)
-        if mode == "automatic" or areas.max(initial=0) < 100:
-            return Hints(NO_NODES, NO_NODES, None), window, self.objects > 0
-        chosen = rng.choice(len(areas), 1 + (rng.random() < 0.1), p=areas / areas.sum()) + 1
-        mask = np.isin(self.objects, chosen)
-        box = _box_around(mask, rng) if mode == "box" or rng.random() < 0.1 else None
-        hints = Hints(NO_NODES, NO_NODES, box)
-        if mode == "strokes":
-            hints = Hints(*self._strokes(mask, chosen, rng), box)
-        return hints, window if box is None else hints.window, mask
-
-    def _strokes(self, mask, chosen, rng):
-        depth = ndimage.distance_transform_cdt(mask[::2, ::2]).astype(float)
-        gap = ndimage.distance_transform_cdt(~mask[::2, ::2]).astype(float)
-        objects = self.objects[::2, ::2]
-        thorough = rng.random() < 0.2
-        inside = [
-            self._stroke(np.where(objects == number, depth ** (3 - 2 * thorough), 0), rng)
-            for number in chosen.repeat(1 + thorough * rng.integers(4))
-        ]
-        # People mark near the object, and on whatever might be mistaken for it.
-        around = (gap > 3) * np.exp(-gap / rng.uniform(8, 40)) * (1 + 2 * (objects > 0))
-        count = rng.choice([0, 1, 2, 3, 3, 3, 3, 4]) + thorough * rng.integers(4)
-        outside = [self._stroke(around, rng) for _ in range(count)]
-        inside = np.unique(np.concatenate(inside))
-        return inside, np.setdiff1d(np.concatenate([NO_NODES, *outside]), inside)
-
-    def _stroke(self, appeal, rng):
-        """The nodes under a straight stroke that stays where `appeal` is positive."""
-        if not appeal.any():
-            return NO_NODES
-        ends = rng.choice(appeal.size, (2, 5), p=appeal.ravel() / appeal.sum())
-        start, end = np.stack(np.divmod(ends, appeal.shape[1]), -1)
-        lengths = np.linalg.norm(end - start, axis=1, keepdims=True) + 1
-        end = start + (end - start) * np.minimum(rng.uniform(20, 70) / lengths, 1)
-        lines = np.linspace(start, end, 50, axis=1) + 0.5
-        kept = np.minimum.accumulate(appeal[*lines.astype(int).T].T > 0, axis=1)
-        best = (kept.sum(1) * np.linalg.norm(end - start, axis=1)).argmax()
-        nodes = self.cues.graph.nodes
-        return nodes[*(lines[best, kept[best]] / appeal.shape * nodes.shape).astype(int).T].astype(
-            int
-        )
-
-
-def _box_around(mask, rng):
-    rows, columns = ndimage.find_objects(mask.astype(np.uint8))[0]
-    box = np.array([[rows.start, columns.start], [rows.stop, columns.stop]]) / mask.shape
-    slack = rng.choice([0.06, 0.1, 0.1, 0.3]) * rng.random((2, 2))
-    return (box + [[-1], [1]] * slack * (box[1] - box[0])).clip(0, 1)
+        return window

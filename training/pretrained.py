@@ -1,4 +1,4 @@
-"""MobileNetV3-small with ImageNet's weights, which training may move a little."""
+"""MobileNetV3 with ImageNet's weights, which training may move a little."""
 
 import numpy as np
 import torch
@@ -7,9 +7,9 @@ from safetensors.torch import load_file
 from torch import nn
 from torch.nn.utils.parametrize import register_parametrization
 
-from training.cards import MOBILENET
+from training.cards import MOBILENET, MOBILENET_LARGE
 from training.data import Labelled
-from training.networks import MobileEncoder
+from training.networks import HintNetwork, MobileEncoder
 from training.networks.unet import centred
 
 MEAN, SPREAD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
@@ -28,31 +28,48 @@ class Tether(nn.Module):
 
 
 def mobilenet(widths):
-    [(source, revision)] = MOBILENET.items()
-    stored = load_file(hf_hub_download(source, "model.safetensors", revision=revision))
-    encoder = MobileEncoder(widths)
+    stored, encoder = _download(MOBILENET), MobileEncoder(widths)
     _start(encoder.stem, *_reading_lab(*_folded(stored, "", "conv_stem", "bn1")))
-    for number, stage in enumerate(encoder.stages):
+    _start_stages(encoder.stages, stored)
+    return encoder
+
+
+def hint_network(deep):
+    stored, network = _download(MOBILENET_LARGE), HintNetwork(deep)
+    _start(network.stem, *_folded(stored, "", "conv_stem", "bn1"))
+    _start_stages(network.stages, stored, 2 * FREEDOM)  # it has thousands
+    network.frozen().requires_grad_(False)
+    return network
+
+
+def _download(pinned):
+    [(source, revision)] = pinned.items()
+    return load_file(hf_hub_download(source, "model.safetensors", revision=revision))
+
+
+def _start_stages(stages, stored, freedom=FREEDOM):
+    for number, stage in enumerate(stages):
         for index, block in enumerate(stage):
             prefix = f"blocks.{number}.{index}."
             steps = {block.widen: "conv_pw", block.filter: "conv_dw", block.narrow: "conv_pwl"}
             if not block.widen:
                 steps = {block.filter: "conv_dw", block.narrow: "conv_pw"}
             for norm, (layer, name) in enumerate(steps.items(), 1):
-                _start(layer, *_folded(stored, prefix, name, f"bn{norm}"))
+                _start(layer, *_folded(stored, prefix, name, f"bn{norm}"), freedom)
             for layer, name in ((block.sum, "se.conv_reduce."), (block.gate, "se.conv_expand.")):
                 if layer:
-                    _start(layer, stored[f"{prefix}{name}weight"], stored[f"{prefix}{name}bias"])
-    return encoder
+                    _start(
+                        layer, *(stored[prefix + name + key] for key in ("weight", "bias")), freedom
+                    )
 
 
-def _start(layer, weight, bias):
+def _start(layer, weight, bias, freedom=FREEDOM):
     if layer.groups > 1:  # on a CPU, the gradients of these few taps cost many times the rest
         layer.load_state_dict({"weight": weight, "bias": bias})
         layer.requires_grad_(False)
         return
     size = weight.square().mean((1, 2, 3), keepdim=True).sqrt()
-    for name, start, unit in (("weight", weight, FREEDOM * size), ("bias", bias, FREEDOM / 2)):
+    for name, start, unit in (("weight", weight, freedom * size), ("bias", bias, freedom / 2)):
         nn.init.zeros_(getattr(layer, name))
         register_parametrization(layer, name, Tether(start, unit))
 

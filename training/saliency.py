@@ -7,10 +7,10 @@ from torch.nn import functional
 from segmenter.image.resample import resize
 from training.augment import random_grid, recolor, sample
 from training.data import degraded
-from training.fitting import fit
+from training.fitting import fit, mask_loss
 from training.networks import MaskNetwork
 from training.object_data import collages, drawn_things
-from training.objects import BATCH, mask_loss
+from training.objects import BATCH
 from training.pretrained import mobilenet
 from training.workshop import exported
 
@@ -29,7 +29,7 @@ def fit_saliency(workshop):
         planes = sample(group[rng.integers(len(group))], grid)
         return recolor(planes[:3], rng), functional.avg_pool2d(planes[3:], 2)
 
-    def loss_of_batch():
+    def loss_of_batch(_):
         chosen = rng.choice(len(groups), BATCH, p=(0.6, 0.2, 0.14, 0.06))
         lab, target = map(torch.stack, zip(*(random_crop(groups[i]) for i in chosen), strict=True))
         with torch.autocast("cpu", torch.bfloat16):

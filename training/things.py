@@ -27,7 +27,7 @@ def fit_things(workshop):
         planes = sample(planes, random_grid(planes.shape[1:], CROP, rng, zoom=(0.55, 1.4)))
         return recolor(planes[:3], rng), functional.avg_pool2d(planes[3:], 2)
 
-    def loss_of_batch():
+    def loss_of_batch(_):
         crops = map(random_crop, [photos] + [drawings] * (BATCH - 1))
         lab, target = map(torch.stack, zip(*crops, strict=True))
         with torch.autocast("cpu", torch.bfloat16):

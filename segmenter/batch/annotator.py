@@ -7,13 +7,19 @@ from typing import Any
 from segmenter.batch.classes import category_of, folder_classes, has_classes
 from segmenter.batch.folder import OutputFolder
 from segmenter.batch.manifest import Record
-from segmenter.export import KINDS
+from segmenter.batch.request import SaveOptions
+from segmenter.export import KINDS, Target
 
 
 class Annotator:
-    def __init__(self, folder: OutputFolder, kinds: list[str], category: str | None) -> None:
-        self._category, self._numbers = category, any(KINDS[kind].combined_name for kind in kinds)
+    def __init__(self, folder: OutputFolder, kinds: list[str], options: SaveOptions) -> None:
+        self._options, self._numbers = options, any(KINDS[kind].combined_name for kind in kinds)
         self._classes = folder_classes(folder) if self._numbers or has_classes(folder) else []
+
+    def number(self, names: Iterable[str]) -> None:
+        """Give the new ones among them the folder's next numbers."""
+        if self._numbers:
+            self._classes = list(dict.fromkeys([*self._classes, *names]))
 
     def notes(
         self,
@@ -21,20 +27,22 @@ class Annotator:
         key: str | None,
         kinds: list[str],
         known: Record | None,
-        own: Sequence[str] = (),
+        own: Sequence[str] | None = None,
     ) -> dict[str, Any]:
         """The fields of `Target`. `key` is None where no file shows the image.
 
-        `own` are the classes of a result that already has them.
+        `own` are the classes of a result that has them from elsewhere.
         """
-        category = own[0] if own else self._category or category_of(known, self._classes)
-        if self._numbers:
-            self._classes = list(dict.fromkeys([*self._classes, category, *own]))
+        if own is None:
+            own = [self._options["category"] or category_of(known, self._classes)]
+        self.number(own)
         notes = {
-            "category": category,
+            "category": own[0] if own else Target.category,
             "classes": self._classes,
             "is_annotated": _needs_image([*kinds, *(known.outputs if known else ())]),
         }
+        if self._options["exact_polygons"]:
+            notes["exact_polygons"] = True
         if key is None or "image" in kinds:
             return notes
         mirrored = posixpath.join(posixpath.dirname(name), posixpath.basename(key))

@@ -26,7 +26,7 @@ from segmenter.batch.summaries import has_report, visible_files, write_combined,
 from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
-from segmenter.jobs import JOBS, CutoutOptions, SegmentSettings
+from segmenter.jobs import JOBS, CutoutFiles, CutoutOptions, SegmentSettings
 from segmenter.options import DEFAULT_CLASS, PathName, settled, showing_options
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class SegmentFolderOptions(SegmentSettings, RunOptions, total=False):
     """Of `segment_folder`."""
 
 
-class CutoutFolderOptions(CutoutOptions, RunOptions, total=False):
+class CutoutFolderOptions(CutoutOptions, CutoutFiles, RunOptions, total=False):
     """Of `cutout_folder`."""
 
 
@@ -82,6 +82,7 @@ def save(
     *,
     name: str | None = None,
     category: str | None = None,
+    exact_polygons: bool = False,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write one result as a folder run would, and return the paths of its files.
@@ -97,7 +98,8 @@ def save(
         raise OptionError(
             f"result must come from segment or cutout, not be {type(result).__name__}"
         )
-    settled({"category": category, "overwrite": overwrite}, SaveOptions)
+    given = {"category": category, "exact_polygons": exact_polygons, "overwrite": overwrite}
+    options = settled(given, SaveOptions)
     folder, file, kinds = as_path(folder, "folder"), Path(result.picture.name), parse_kinds(kinds)
     name = as_path(file.stem if name is None else name, "name").as_posix()
     if name == "." or not is_inside(name):
@@ -113,14 +115,14 @@ def save(
     needs_all = any(path and (asked or (folder / path).exists()) for path, asked in joined.items())
     with open_folder(folder, overwrite, only=None if needs_all else name) as output:
         output.inputs = [str(file)]
-        own = result.classes if not category and set(result.classes) - {DEFAULT_CLASS} else ()
+        own = result.classes if not category and set(result.classes) - {DEFAULT_CLASS} else None
         known = output.manifest.get(name)
-        notes = Annotator(output, kinds, category).notes(name, key, kinds, known, own)
+        notes = Annotator(output, kinds, options).notes(name, key, kinds, known, own)
         result = result if own else result.named(notes["category"])
         record = Record(name, key, Attempt({"command": "save"}, {"image": identity}, notes))
         staged = stage_result(result, record, kinds, output.staging)
         sha256 = digest(file) if key and annotates(kinds) else None
-        record = settle(output, record, Outcome(staged, result.k, sha256=sha256))
+        record = settle(output, record, Outcome.of(result, staged, sha256=sha256))
         if has_report(output):
             write_report(output, "save")
         write_combined(output, kinds)

@@ -19,7 +19,7 @@ def folder_classes(folder: OutputFolder) -> list[str]:
         for kind, output in record.outputs.items():
             target = Target(record.name, **output.made_by.annotation)
             longest = max(longest, list(target.classes), key=len)
-            if kind in unnumbered and not target.classes:
+            if kind in unnumbered and "classes" not in output.made_by.annotation:
                 unnumbered[kind].add(target.category)
     if unnumbered["yolo"] and not longest:
         longest = [_first_yolo_name(folder) or min(unnumbered["yolo"])]

@@ -1,5 +1,6 @@
 """The masks and marks that go with a run's images."""
 
+import logging
 import posixpath
 from contextlib import suppress
 from pathlib import Path
@@ -10,13 +11,17 @@ from segmenter.options import PathName
 
 _PHOTO_ENDINGS = (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif")
 
+log = logging.getLogger("segmenter")
+
 
 class Companions:
-    """Masks or marks: one file for every image, or a folder of files matched by name."""
+    """Masks, marks or starts: one file for every image, or a folder of files matched by name."""
 
     def __init__(self, role: str, path: PathName, output: Path) -> None:
         self.role, self.path = role, Path(path)
         self._by_stem: dict[str, list[Source]] | None = None
+        self._used: set[str] = set()
+        self._lacking: list[str] = []
         if not self.path.exists():
             raise SegmenterError(f"{path}: no such file or folder, given as {role}")
         if self.path.is_dir():
@@ -29,23 +34,42 @@ class Companions:
             return [str(self.path)]
         return [file.path for files in self._by_stem.values() for file in files]
 
-    def match(self, source: Source, name: str) -> str:
+    def match(self, source: Source, name: str) -> str | None:
         """The file for an image, or for the frame of it whose outputs have this name."""
-        return str(self.path) if self._by_stem is None else self._find(source, name).path
+        if self._by_stem is None:
+            return str(self.path)
+        if file := self._find(source, name):
+            self._used.add(file.key)
+            return file.path
+        if self.role == "mask":  # done without, the image would count what it must not
+            stem = posixpath.splitext(source.relative)[0]
+            raise SegmenterError(f"no mask named {stem}.* in {self.path}")
+        self._lacking.append(source.path)
+        return None
+
+    def point_out_strays(self, sources: list[Source]) -> None:
+        """Images with no file beside files with no image suggest that their names differ."""
+        known = self._used | {source.key for source in sources}
+        files = (file for files in (self._by_stem or {}).values() for file in files)
+        if self._lacking and (spare := next((f for f in files if f.key not in known), None)):
+            log.warning(
+                "%s has no %s in %s, and %s matches no image of this run",
+                *(self._lacking[0], self.role, self.path, spare.relative),
+            )
 
     def among(self, sources: list[Source]) -> set[str]:
         """The keys of the sources that are in fact the masks or marks of others."""
         by_key, serves = {source.key: source for source in sources}, {}
         for source in sources if self._by_stem else ():
             with suppress(SegmenterError):
-                if (key := self._find(source, source.relative).key) in by_key:
-                    serves[key] = source.key
+                if (file := self._find(source, source.relative)) and file.key in by_key:
+                    serves[file.key] = source.key
         # a.jpg and a.png each match the other.
         pairs = [(key, other) for key, other in serves.items() if serves.get(other) == key < other]
         images = {_image_of(by_key[first], by_key[second]).key for first, second in pairs}
         return serves.keys() - images
 
-    def _find(self, source: Source, name: str) -> Source:
+    def _find(self, source: Source, name: str) -> Source | None:
         stem = posixpath.splitext(source.relative)[0]
         for wanted in (source.relative, name, stem):
             files = [f for f in (self._by_stem or {}).get(wanted, ()) if f.key != source.key]
@@ -54,7 +78,7 @@ class Companions:
                 raise SegmenterError(f"{files[0].path} and {files[1].path} both match its name")
             if files:
                 return files[0]
-        raise SegmenterError(f"no {self.role} named {stem}.* in {self.path}")
+        return None
 
 
 def _image_of(*pair: Source) -> Source:

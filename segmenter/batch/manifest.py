@@ -27,10 +27,12 @@ _ATTEMPT_TYPES = {
     "seconds": float | int | None,
     "error": str | None,
 }
+_OPTIONAL_TYPES = {"sha256": str | None, "confidence": float | int | None}
 _TARGET_TYPES = {
     "category": str,
     "classes": list,
     "is_annotated": bool,
+    "exact_polygons": bool,
     "source_name": str,
     "source_path": str,
 }
@@ -53,6 +55,8 @@ class Attempt:
     error: str | None = None
     sha256: str | None = None
     """Of the image's file, where annotations were made of it."""
+    confidence: float | None = None
+    """That of the least confident segment."""
 
     def asks_the_same(self, other: "Attempt") -> bool:
         """An option that is None counts as absent, as from the records of earlier releases."""
@@ -243,9 +247,12 @@ def _attempt(fields: dict[str, Any]) -> Attempt:
         fields["annotation"], {name: _TARGET_TYPES.get(name, ()) for name in fields["annotation"]}
     )
     _check(
-        fields["inputs"], dict.fromkeys(fields["inputs"].keys() & {"image", "marks"}, dict | None)
+        fields["inputs"],
+        dict.fromkeys(fields["inputs"].keys() & {"image", "marks", "start"}, dict | None),
     )
-    return Attempt(**{name: fields[name] for name in _ATTEMPT_TYPES}, sha256=fields.get("sha256"))
+    fields = dict.fromkeys(_OPTIONAL_TYPES) | fields
+    _check(fields, _OPTIONAL_TYPES)
+    return Attempt(**{name: fields[name] for name in _ATTEMPT_TYPES | _OPTIONAL_TYPES})
 
 
 def _check(fields: Any, types: dict[str, Any]) -> None:

@@ -3,27 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segmenter.batch.annotator import Annotator, with_image
 from segmenter.batch.companions import Companions
 from segmenter.batch.folder import OutputFolder
-from segmenter.batch.hints import has_hints, hints_kind, kept_hints
+from segmenter.batch.hints import HINT_FILES, has_hints, hints_kind, kept_hints
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.names import Names
 from segmenter.batch.report import thumbnail_kind
-from segmenter.batch.request import Request
+from segmenter.batch.request import Request, listed
 from segmenter.batch.sources import Found, Source, source_key, stamp, still_shows
 from segmenter.batch.summaries import has_report
 from segmenter.batch.task import Task, annotates, describe
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 
+if TYPE_CHECKING:
+    from segmenter.batch.boxes import BoxFiles
+
 # Several times the peak for 8-bit RGB, to leave room for deeper images and the costlier exports.
 _BYTES_PER_PIXEL = 40
 _BYTES_PER_NODE = 4000
-_MARKS_LOST = (
-    "the marks given for it earlier have changed or are gone; give them again, or use --overwrite"
+_HINTS_LOST = (
+    "the hints given for it earlier have changed or are gone; give them again, or use --overwrite"
 )
 
 
@@ -37,7 +40,8 @@ class Step:
     kinds: list[str]
     """Those that are missing or stale."""
     companions: dict[str, str]
-    pixels: int = 0
+    size: tuple[int, int] = (0, 0)
+    """Its width and height, once its header has been read."""
     error: str | None = None
     keeps_hints: bool = False
 
@@ -48,10 +52,11 @@ class Plan:
         request: Request,
         found: Found,
         companions: Sequence[Companions],
+        boxes: "BoxFiles | None",
         folder: OutputFolder,
     ) -> None:
         self._request, self._companions, self._folder = request, companions, folder
-        self._settings = request.settings
+        self._settings, self._boxes = request.settings, boxes
         self._several = len(found) > 1
         self._joins_report = has_report(folder) and any(
             entry.source != source.key
@@ -59,11 +64,14 @@ class Plan:
             for entry in folder.manifest.entries.values()
         )
         self._names = Names(found.sources, folder)
-        self._annotator = Annotator(folder, request.kinds, request.run["category"])
+        self._annotator = Annotator(folder, request.kinds, request.run)
 
     def finished(self, source: Source) -> list[Step] | None:
-        """Every frame, if the manifest shows that all are done. Opens no image."""
-        if not (recorded := self._names.recorded(source)):
+        """Every frame, if the manifest shows that all are done. Opens no image.
+
+        A file of boxes says nothing without the image's size.
+        """
+        if self._boxes or not (recorded := self._names.recorded(source)):
             return None
         steps = self._steps(source, self._folder.manifest[recorded[-1]].frames)
         return steps if steps and not any(step.kinds or step.error for step in steps) else None
@@ -83,7 +91,7 @@ class Plan:
             attempt = Attempt(self._settings, {"image": stamp(source.path)})
             record = Record(self._names.of(source)[0], source.key, attempt)
             return [Step(source, record, [], {}, error=describe(error))]
-        return self._steps(source, header.frames, header.width * header.height)
+        return self._steps(source, header.frames, (header.width, header.height))
 
     def clear_former_names(self, source: Source, frames: int) -> None:
         """Once all of a source's outputs exist, remove those under names that it has lost."""
@@ -102,8 +110,9 @@ class Plan:
         options = self._request.options
         files = {"image": step.source.path, **step.companions}
         arguments: dict[str, Any] = {role: Path(path).absolute() for role, path in files.items()}
-        settings = {n: value for n, value in step.record.latest.settings.items() if n in options}
-        nodes = min(options["superpixels"] or step.pixels, step.pixels)
+        taken, pixels = {*options, *self._request.job.hints}, step.size[0] * step.size[1]
+        settings = {n: value for n, value in step.record.latest.settings.items() if n in taken}
+        nodes = min(options["superpixels"] or pixels, pixels)
         return Task(
             self._request.job,
             step.record,
@@ -111,10 +120,10 @@ class Plan:
             {**arguments, **options, **settings, "frame": step.record.frame},
             step.kinds,
             self._folder.staging,
-            step.pixels * _BYTES_PER_PIXEL + nodes * _BYTES_PER_NODE,
+            pixels * _BYTES_PER_PIXEL + nodes * _BYTES_PER_NODE,
         )
 
-    def _steps(self, source: Source, frames: int, pixels: int = 0) -> list[Step]:
+    def _steps(self, source: Source, frames: int, size: tuple[int, int] = (0, 0)) -> list[Step]:
         from segmenter.reading.sidecars import sidecars
 
         manifest, steps = self._folder.manifest, []
@@ -132,7 +141,7 @@ class Plan:
                 known = (
                     before if before and before.outputs else manifest.get(former.get(number, ""))
                 )
-                steps.append(self._step(Step(source, record, [], {}, pixels), before, known))
+                steps.append(self._step(Step(source, record, [], {}, size), before, known))
         return steps
 
     def _step(self, step: Step, before: Record | None, known: Record | None) -> Step:
@@ -146,7 +155,9 @@ class Plan:
             self._request.job.name,
         )
         shown = record.source if record.frames == 1 else None
-        notes = self._annotator.notes(record.name, shown, kinds, known)
+        own = record.latest.settings.get("classes")
+        own = None if own is None else listed(own)
+        notes = self._annotator.notes(record.name, shown, kinds, known, own)
         record = replace(record, latest=replace(record.latest, annotation=notes))
         stale = [kind for kind in kinds if not self._is_fresh(before, kind, record)]
         if before and not stale:
@@ -157,22 +168,32 @@ class Plan:
             before and hints_kind(command) in before.outputs
         ):
             stale.append(hints_kind(command))
-        lost = "marks" in record.latest.inputs and "marks" not in step.companions
+        lost = (record.latest.inputs.keys() - step.companions.keys()) & set(HINT_FILES)
         stale = list(dict.fromkeys(stale))
-        return replace(step, record=record, kinds=stale, error=_MARKS_LOST if lost else None)
+        return replace(step, record=record, kinds=stale, error=_HINTS_LOST if lost else None)
 
     def _with_companions(self, step: Step, known: Record | None) -> Step:
-        """With its mask and marks, and with its earlier hints where this run gives none."""
-        record, folder = step.record, self._folder
-        files = {each.role: each.match(step.source, record.name) for each in self._companions}
+        """With the files that go with it, and with those of its earlier hints that still hold."""
+        record, folder, settings = step.record, self._folder, self._settings
+        matches = {each.role: each.match(step.source, record.name) for each in self._companions}
+        files = {role: path for role, path in matches.items() if path}
         inputs = record.latest.inputs | {role: self._identity(path) for role, path in files.items()}
-        attempt, kept = Attempt(self._settings, inputs), None
-        if known and not has_hints(attempt, self._request.job) and not folder.overwrite:
-            kept = kept_hints(known, self._request.job, folder.path)
+        category, kept = self._request.run["category"], None
+        if self._boxes:
+            own, vocabulary = self._boxes.of(step.source, *step.size)
+            settings = settings | own
+            self._annotator.number(() if category else vocabulary)
+        if known and not folder.overwrite:
+            kept = kept_hints(known, Attempt(settings, inputs), self._request.job, folder.path)
         if kept:
-            attempt = Attempt(self._settings | kept.settings, inputs | kept.inputs)
-            files |= {"marks": str(kept.marks)} if kept.marks else {}
-        record = replace(record, latest=attempt)
+            settings, inputs, files = (
+                settings | kept.settings,
+                inputs | kept.inputs,
+                files | kept.files,
+            )
+        if category and settings.get("classes") is not None:
+            settings = settings | {"classes": None}
+        record = replace(record, latest=Attempt(settings, inputs))
         return replace(step, record=record, companions=files, keeps_hints=bool(kept))
 
     def _kinds(self, frames: int) -> list[str]:

@@ -71,10 +71,10 @@ def _card(record: Record, command: str) -> Card:
         for kind, output in record.outputs.items()
         if output.files and output.made_by.asks_the_same(made)
     }
-    row = {"name": name, "k": made.k, "seconds": made.seconds}
+    row = {"name": name, "k": made.k, "seconds": made.seconds, "confidence": made.confidence}
     row["thumbnail"] = urls.get(thumbnail_kind(made.settings.get("command", "")))
     row["link"] = next((urls[kind] for kind in _FULL_SIZE_KINDS if kind in urls), None)
-    return row, made.settings
+    return row, {n: value for n, value in made.settings.items() if n not in ("boxes", "classes")}
 
 
 def _url(files: Iterable[str]) -> str:

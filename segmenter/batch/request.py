@@ -11,13 +11,23 @@ from typing import Annotated, Any, Self, TypedDict
 from segmenter.errors import OptionError
 from segmenter.export import KINDS
 from segmenter.jobs import Job
-from segmenter.options import Option, PathName, PrepareOptions, only, settled
+from segmenter.options import (
+    Option,
+    PathName,
+    PrepareOptions,
+    box_list,
+    check_beside_boxes,
+    declared,
+    only,
+    settled,
+)
 from segmenter.weights import WEIGHTINGS, Weighting, weighting_of
 
 DEFAULT_OUTPUT = "segmented"
 
 # These decide whether and where an image is processed, not how it comes out.
 _NOT_SETTINGS = {"max_pixels", "device", "frame"}
+_SAVED_OF_BOXES = "labels", "overlay", "coco"  # besides the usual, which lose objects and names
 
 
 class InputOptions(TypedDict, total=False):
@@ -43,6 +53,10 @@ class SaveOptions(TypedDict, total=False):
         Option(
             None, "The class name in annotations. Default: the image's earlier one, or 'object'."
         ),
+    ]
+    exact_polygons: Annotated[
+        bool,
+        Option(False, "Follow every pixel in yolo and labelme, which are otherwise simplified."),
     ]
     overwrite: Annotated[
         bool,
@@ -79,19 +93,21 @@ class Request:
     weighting: Weighting
     kinds: list[str]
     run: RunOptions
+    files: dict[str, Any]
+    """The paths that were given for the job's own files."""
 
     @classmethod
     def of(cls, job: Job, given: Mapping[str, Any]) -> Self:
-        options: dict[str, Any] = settled(given, job.options, RunOptions)
+        options: dict[str, Any] = settled(given, job.options, job.files, RunOptions)
         run, weighting = only(options, RunOptions), weighting_of(only(options, PrepareOptions))
+        files = {n: path for n in declared(job.files) if (path := options.pop(n)) is not None}
+        saves = (*job.saves, *_SAVED_OF_BOXES) if "boxes" in files else job.saves
+        _check_boxes(files, options)
+        if not isinstance(files.get("boxes", ""), str | os.PathLike):
+            options["boxes"] = box_list(files.pop("boxes"))
         plain = {name: _plain(value) for name, value in options.items() if name not in run}
-        return cls(
-            job,
-            plain,
-            weighting,
-            parse_kinds(job.saves if run["save"] is None else run["save"]),
-            run,
-        )
+        kinds = parse_kinds(saves if run["save"] is None else run["save"])
+        return cls(job, plain, weighting, kinds, run, files)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -100,6 +116,16 @@ class Request:
         idle = _NOT_SETTINGS | (of_others - set(self.weighting.reads))
         deciding = {name: value for name, value in self.options.items() if name not in idle}
         return {"command": self.job.name, **deciding}
+
+
+def _check_boxes(files: dict[str, Any], options: dict[str, Any]) -> None:
+    is_file = isinstance(files.get("boxes"), str | os.PathLike)
+    if "boxes" in files:
+        check_beside_boxes({**options, "start": files.get("start")})
+    if "names_file" in files and not is_file:
+        raise OptionError("names_file names the classes of a file of boxes; give that too")
+    if is_file and options["classes"] is not None:
+        raise OptionError("a file of boxes has its own classes; use category or names_file")
 
 
 def listed(values: Any) -> list[Any]:

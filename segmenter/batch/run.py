@@ -45,6 +45,8 @@ class Item:
     """One line that names the file and the cause."""
     outputs: dict[str, list[str]] = field(default_factory=dict)
     """The files of each kind that was asked for, with the output folder in front."""
+    confidence: float | None = None
+    """That of its least confident segment."""
 
 
 class Run:
@@ -53,11 +55,14 @@ class Run:
     def __init__(self, request: Request, inputs: Sequence[PathName], output: PathName) -> None:
         self.request, self.output = request, as_path(output, "output")
         given = {"mask": request.run["mask"], "marks": request.run["marks"]}
+        given["start"] = request.files.get("start")
         self._companions = [
             Companions(role, path, self.output) for role, path in given.items() if path is not None
         ]
         paths = [as_path(path, "an input") for path in inputs]
-        self.found = find_sources(paths, self.output, request.run)
+        self.found = find_sources(
+            paths, self.output, [c.path for c in self._companions], request.run
+        )
         for companions in self._companions:
             self.found.skip(companions.among(self.found.sources))
         self.total = len(self.found)
@@ -70,14 +75,21 @@ class Run:
         if not self.total:
             places = ", ".join(map(str, inputs)) or "an empty list of inputs"
             raise SegmenterError(f"no images in {places} ({self.found.skipped} files skipped)")
+        self._boxes = None
+        if "boxes" in request.files:
+            from segmenter.batch.boxes import BoxFiles
+
+            names_file = request.files.get("names_file")
+            self._boxes = BoxFiles(request.files["boxes"], names_file, self.found.sources)
 
     def execute(self, on_item: Callable[[Item], object]) -> None:
         with open_folder(self.output, self.request.run["overwrite"]) as folder:
             folder.inputs = [source.path for source in self.found.sources]
             folder.inputs += [path for each in self._companions for path in each.paths()]
+            folder.inputs += self._boxes.paths() if self._boxes else ()
             for path, error in self.found.unreadable:
                 on_item(Item(Path(path), "failed", error=error))
-            self._plan = Plan(self.request, self.found, self._companions, folder)
+            self._plan = Plan(self.request, self.found, self._companions, self._boxes, folder)
             self._work(self._tasks(folder, on_item), folder, on_item)
             self._summarise(folder)
 
@@ -151,7 +163,15 @@ class Run:
         outputs = {kind: self._paths(record, kind) for kind in self.request.kinds}
         made = record.outputs[self.request.kinds[0]].made_by
         return Item(
-            Path(path), status, record.name, record.frame, made.k, made.seconds, None, outputs
+            Path(path),
+            status,
+            record.name,
+            record.frame,
+            made.k,
+            made.seconds,
+            None,
+            outputs,
+            made.confidence,
         )
 
     def _paths(self, record: Record, kind: str) -> list[str]:
@@ -159,9 +179,11 @@ class Run:
 
     def _summarise(self, folder: OutputFolder) -> None:
         request = self.request
+        for companions in self._companions:
+            companions.point_out_strays(self.found.sources)
         if self._hinted:
             images = "1 image keeps" if self._hinted == 1 else f"{self._hinted} images keep"
-            log.info("%s the box or marks given earlier; --overwrite drops them", images)
+            log.info("%s the hints given earlier; --overwrite drops them", images)
         if request.run["report"] and (self.total > 1 or has_report(folder)):
             named = {source.key for source in self.found.sources}
             if write_report(folder, request.job.name, named, self._names, self.found.unreadable):

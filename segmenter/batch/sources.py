@@ -41,11 +41,13 @@ class Found:
         self.skipped += len(keys)
 
 
-def find_sources(inputs: Sequence[PathName], output: Path, options: InputOptions) -> Found:
+def find_sources(
+    inputs: Sequence[PathName], output: Path, companions: Iterable[PathName], options: InputOptions
+) -> Found:
     """Named files are always taken; folders are walked. No file is taken twice."""
     paths = [Path(path) for path in inputs]
     folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112 (never raises)
-    aside = [path for path in (output, options["mask"], options["marks"]) if path is not None]
+    aside = [output, *companions]
     walk = _Walk(output, aside, listed(options["include"]), listed(options["exclude"]))
     for folder in folders:
         walk.add_root(folder, f"{folder.resolve().name}/".lstrip("/") if len(folders) > 1 else "")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from segmenter.batch.folder import OutputFolder, StagedKinds, stage
 from segmenter.batch.hints import hints_files, hints_kind
@@ -43,27 +43,33 @@ class Outcome:
     seconds: float | None = None
     error: str | None = None
     sha256: str | None = None
+    confidence: float | None = None
+
+    @classmethod
+    def of(cls, result: "Segmentation", staged: StagedKinds, **more: Any) -> Self:
+        least = round(float(result.confidence.min()), 3) if result.k else None
+        return cls(staged, int(result.k), confidence=least, **more)
 
 
 def perform(task: Task) -> Outcome:
     """Segment and stage one image. Only what would fail for every image is raised."""
     function, start = task.job.function, time.perf_counter()
     try:
-        result = function(**task.arguments).named(task.record.latest.annotation["category"])
+        result = function(**task.arguments)
+        if task.arguments.get("classes") is None:
+            result = result.named(task.record.latest.annotation["category"])
         sha256 = digest(task.arguments["image"]) if annotates(task.kinds) else None
     except OptionError:
         raise
     except Exception as error:
         return Outcome({}, error=describe(error))
     try:
-        staged = stage_result(
-            result, task.record, task.kinds, task.staging, task.arguments.get("marks")
-        )
+        staged = stage_result(result, task.record, task.kinds, task.staging, task.arguments)
     except OSError:
         raise
     except Exception as error:
         return Outcome({}, error=describe(error))
-    return Outcome(staged, int(result.k), round(time.perf_counter() - start, 3), sha256=sha256)
+    return Outcome.of(result, staged, seconds=round(time.perf_counter() - start, 3), sha256=sha256)
 
 
 def stage_result(
@@ -71,7 +77,7 @@ def stage_result(
     record: Record,
     kinds: Iterable[str],
     staging: Path,
-    marks: Path | None = None,
+    arguments: dict[str, Any] | None = None,
 ) -> StagedKinds:
     target = Target(record.name, **record.latest.annotation)
     staged: StagedKinds = {}
@@ -79,7 +85,7 @@ def stage_result(
         if kind in KINDS:
             files = KINDS[kind].files(result, target)
         elif kind == hints_kind(record.latest.settings["command"]):
-            files = hints_files(kind, record.name, marks)
+            files = hints_files(kind, record.name, arguments or {})
         else:
             files = thumbnail_files(result, kind, record.name)
         staged[kind] = {path: stage(staging, [data]) for path, data in files}

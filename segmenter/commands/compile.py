@@ -15,6 +15,7 @@ def compile_ahead() -> None:
     import numpy as np
 
     from segmenter.batch import save
+    from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
     from segmenter.spectral import cluster_points
 
@@ -28,6 +29,9 @@ def compile_ahead() -> None:
             result = job.function(scene.astype(dtype), **hints)
             with TemporaryDirectory() as folder:
                 save(result, folder, list(KINDS))
+    for dtype in (np.uint8, np.uint16, np.float32):
+        large = scene.repeat(2, axis=0).repeat(2, axis=1).astype(dtype)
+        cutout(large, boxes=[(250, 150, 750, 650)], points=[(500, 400, 2)])
     segment(scene[::4, ::4], graph="similar")
     segment(scene[::4, ::4], weights="color", superpixels=0)
     cluster_points(np.random.default_rng(0).random((500, 2)), 3)

@@ -10,6 +10,7 @@ from segmenter.batch.run import Run
 from segmenter.commands.messages import say
 from segmenter.commands.parameters import GroupedCommand, options_of
 from segmenter.commands.progress import Progress
+from segmenter.errors import OptionError
 from segmenter.export import KINDS
 from segmenter.jobs import Job
 
@@ -18,12 +19,13 @@ _INTERRUPTED = 130
 
 def image_command(job: Job) -> click.Command:
     notes = {"save": f"Any of {', '.join(KINDS)}. Default: {','.join(job.saves)}."}
+    notes |= dict.fromkeys(("box", "points", "classes"), "Repeatable.")
 
     @click.command(
         job.name,
         GroupedCommand,
         help=f"{job.summary} An INPUT is an image file or a folder of them.",
-        params=list(options_of((job.options, RunOptions), notes)),
+        params=list(options_of((job.options, job.files, RunOptions), notes)),
     )
     @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
     @click.option(
@@ -36,7 +38,7 @@ def image_command(job: Job) -> click.Command:
     )
     def command(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         given = {option: value for option, value in options.items() if value not in (None, ())}
-        run = Run(Request.of(job, given), inputs, output)
+        run = Run(Request.of(job, _with_boxes(given)), inputs, output)
         try:
             with Progress(run) as progress:
                 run.execute(progress.count)
@@ -47,3 +49,12 @@ def image_command(job: Job) -> click.Command:
         sys.exit(1 if progress.counts["failed"] else 0)
 
     return command
+
+
+def _with_boxes(given: dict[str, Any]) -> dict[str, Any]:
+    """One `--box` is `box`, and several are `boxes`."""
+    if not (boxes := given.pop("box", ())):
+        return given
+    if "boxes" in given:
+        raise OptionError("give --box or --boxes, not both")
+    return given | ({"box": boxes[0]} if len(boxes) == 1 else {"boxes": boxes})

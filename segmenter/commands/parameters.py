@@ -1,6 +1,6 @@
 """Command-line options, made from the option groups that Python callers use too."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from typing import Any, Literal, get_args, get_origin
 
@@ -18,15 +18,21 @@ _HEADINGS: dict[str, type] = {
     "Worker": WorkerOptions,
 }
 _SHORT = {"k": "-k", "jobs": "-j"}
+_ONE_AT_A_TIME = {"box": "--box", "classes": "--class", "points": "--point"}
 _METAVARS = {
     "box": "X0,Y0,X1,Y1",
+    "boxes": "PATH",
     "channels": "N,...",
+    "classes": "NAME",
     "exclude": "PATTERN",
     "include": "PATTERN",
     "marks": "PATH",
     "mask": "PATH",
+    "names_file": "FILE",
+    "points": "X,Y,1|2",
     "save": "KIND,...",
     "scheduler": "ADDRESS",
+    "start": "PATH",
 }
 
 
@@ -50,11 +56,11 @@ def options_of(groups: tuple[type, ...], notes: dict[str, str]) -> Iterator[Grou
     headings = {name: title for title, group in _HEADINGS.items() for name in declared(group)}
     options, order = declared(*groups), ["Job", *_HEADINGS]
     for name in sorted(options, key=lambda name: order.index(headings.get(name, "Job"))):
-        one, flag = options[name], "--" + name.replace("_", "-")
+        one, flag = options[name], flag_of(name)
         if one.default is True:
             flag += f"/--no-{flag[2:]}"
         option = GroupedOption(
-            [*filter(None, (_SHORT.get(name), flag))],
+            [*filter(None, (_SHORT.get(name), flag, name))],
             help=f"{one.help} {notes.get(name, '')}".strip(),
             metavar=_METAVARS.get(name),
             default=one.default,
@@ -65,19 +71,31 @@ def options_of(groups: tuple[type, ...], notes: dict[str, str]) -> Iterator[Grou
         yield option
 
 
+def flag_of(name: str) -> str:
+    return _ONE_AT_A_TIME.get(name) or "--" + name.replace("_", "-")
+
+
 def _parsing(kind: Any) -> dict[str, Any]:
     """How click reads a value of an option's own type."""
     if get_origin(kind) is Literal:
         return {"type": click.Choice(get_args(kind))}
-    if kind in (Sequence[int] | None, Collection[float] | None):
-        return {"type": _whole_numbers}
+    if kind == Sequence[int] | None:
+        return {"type": lambda text: _numbers(int, "whole numbers", text)}
+    if kind in (Collection[float] | None, Collection[Collection[float]] | None):
+        return {"type": lambda text: _numbers(_number, "numbers", text), "multiple": True}
     if kind in (Sequence[str], Sequence[str] | None):
         return {"multiple": True}
     return {"is_flag": True} if kind is bool else {"type": (*get_args(kind), kind)[0]}
 
 
-def _whole_numbers(text: str) -> list[int]:
+def _numbers(read: Callable[[str], float], what: str, text: str) -> list[float]:
     try:
-        return [int(part) for part in text.split(",")]
+        return [read(part) for part in text.split(",")]
     except ValueError:
-        raise ValueError(f"{text!r} is not whole numbers with commas between") from None
+        raise ValueError(f"{text!r} is not {what} with commas between") from None
+
+
+def _number(text: str) -> float:
+    """A whole one stays whole in messages and in the manifest."""
+    number = float(text)
+    return int(number) if number.is_integer() else number

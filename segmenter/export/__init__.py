@@ -23,12 +23,19 @@ KINDS: dict[str, Kind] = {
         Kind("coco", _NAMING, is_annotation=True, needs_image=True, combined_name="coco.json"),
         Kind(
             "yolo",
-            ("class_number",),
+            ("class_number", "exact_polygons"),
             is_annotation=True,
             needs_image=True,
             combined_name="yolo/data.yaml",
         ),
-        Kind("labelme", _NAMING, is_annotation=True, needs_image=True),
+        Kind("labelme", (*_NAMING, "exact_polygons"), is_annotation=True, needs_image=True),
+        Kind(
+            "voc",
+            ("class_number",),
+            is_annotation=True,
+            needs_image=True,
+            combined_name="voc/class_names.txt",
+        ),
         Kind("geojson", ("category",), is_annotation=True),
         Kind("explain"),
     )

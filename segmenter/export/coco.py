@@ -17,7 +17,7 @@ def files(result: Segmentation, target: Target) -> Files:
     height, width = result.labels.shape
     runs = Runs.of(result.labels.T)  # COCO counts down the columns
     bounds = dict(zip(runs.numbers.tolist(), boxes(runs).tolist(), strict=True))
-    classes, annotations = result.classes_by_label(), []
+    classes, scores, annotations = result.classes_by_label(), result.confidence_by_label(), []
     for label, own in runs.by_label():
         y0, x0, y1, x1 = bounds[label]
         counts = _counts(runs.starts[own], runs.lengths[own], height * width)
@@ -26,6 +26,7 @@ def files(result: Segmentation, target: Target) -> Files:
                 "category": classes[label],
                 "iscrowd": 0,
                 "label": label,
+                "score": scores[label],
                 "area": sum(counts[1::2]),
                 "bbox": [x0, y0, x1 - x0, y1 - y0],
                 "segmentation": {"size": [height, width], "counts": _compressed(counts)},

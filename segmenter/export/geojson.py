@@ -23,13 +23,13 @@ def files(result: Segmentation, target: Target) -> Files:
         segments = dict(zip(segments, in_degrees(list(segments.values()), placement), strict=True))
     elif placement:
         log.warning("%s names no place on earth, so its GeoJSON is in pixels", result.picture.name)
-    classes = result.classes_by_label()
-    features = (_feature(label, classes[label], polygons) for label, polygons in segments.items())
+    classes, scores = result.classes_by_label(), result.confidence_by_label()
+    features = (_feature(n, classes[n], scores[n], polygons) for n, polygons in segments.items())
     data = b'{"type":"FeatureCollection","features":[%b]}' % b",".join(features)
     yield f"geojson/{target.stem}.geojson", data
 
 
-def _feature(label: int, name: str, polygons: list[Any]) -> bytes:
+def _feature(label: int, name: str, confidence: float, polygons: list[Any]) -> bytes:
     geometry = (
         {"type": "Polygon", "coordinates": polygons[0]}
         if len(polygons) == 1
@@ -40,5 +40,6 @@ def _feature(label: int, name: str, polygons: list[Any]) -> bytes:
         "name": str(label),
         "label": label,
         "classification": {"name": name},
+        "measurements": {"confidence": confidence},
     }
     return encode_json({"type": "Feature", "geometry": geometry, "properties": properties})

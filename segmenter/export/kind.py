@@ -37,11 +37,15 @@ class Target:
     """
     source_path: str | None = None
     """The same file, absolute or relative to the output folder: "../photos/trip/a.jpg"."""
+    exact_polygons: bool = False
 
     @property
     def class_number(self) -> int:
+        return self.class_numbers().get(self.category, 0)
+
+    def class_numbers(self) -> dict[str, int]:
         """From 0."""
-        return self.classes.index(self.category) if self.classes else 0
+        return {name: number for number, name in enumerate(self.classes or [self.category])}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from segmenter.export.formats.json import encode_json
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
-from segmenter.labels.polygons import polygons_with_slits
+from segmenter.labels.outlines import outlines
 from segmenter.result import Segmentation
 
 _SHOWN_AS_IS = (".jpg", ".jpeg", ".png")
@@ -23,7 +23,7 @@ def files(result: Segmentation, target: Target) -> Files:
         and picture.is_plain_file
     )
     embedded = None if linked else encode_png(picture.display, profile=picture.icc_profile)
-    classes = result.classes_by_label()
+    classes, scores = result.classes_by_label(), result.confidence_by_label()
     shapes = [
         {
             "label": classes[label],
@@ -32,8 +32,10 @@ def files(result: Segmentation, target: Target) -> Files:
             "description": "",
             "shape_type": "polygon",
             "flags": {},
+            "score": scores[label],
         }
-        for label, ring in polygons_with_slits(result.labels)
+        for label, rings in outlines(result.labels, target.exact_polygons)
+        for ring in rings
     ]
     document: dict[str, object] = {
         "version": "5.5.0",

@@ -10,11 +10,15 @@ from segmenter.result import Segmentation
 
 def files(result: Segmentation, target: Target) -> Files:
     if result.labels.max() < 256:
-        data = encode_png(result.labels.astype(np.uint8), palette=_colours(np.arange(256)))
+        data = indexed_png(result.labels.astype(np.uint8))
     else:  # more than a palette holds
         runs = Runs.of(result.labels)
         data = encode_png(runs.painted(_colours(runs.numbers)))
     yield f"palette/{target.stem}.png", data
+
+
+def indexed_png(numbers: np.ndarray) -> bytes:
+    return encode_png(numbers, palette=_colours(np.arange(256)))
 
 
 def _colours(numbers: np.ndarray) -> np.ndarray:

@@ -1,24 +1,27 @@
-"""YOLO segmentation labels: a line per connected piece, in fractions of the image's size."""
+"""YOLO segmentation labels: a line per segment, in fractions of the image's size."""
 
 import json
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from segmenter.export.kind import Files, Parts, Target
-from segmenter.labels.polygons import polygons_with_slits
+from segmenter.labels.outlines import outlines
+from segmenter.labels.threads import threaded
 from segmenter.result import Segmentation
+
+# Ultralytics truncates a point and supervision rounds it. From here both reach the same pixel.
+_INTO_PIXEL = 0.49
 
 
 def files(result: Segmentation, target: Target) -> Files:
     height, width = result.labels.shape
     number = f" %.{len(str(max(height, width))) + 3}f"  # to a thousandth of a pixel
-    classes = result.classes_by_label()
-    numbers = {name: str(number) for number, name in enumerate(target.classes or [target.category])}
-    lines = [
-        numbers[classes[label]]
-        + number * ring.size % tuple((ring / (width, height)).ravel().tolist())
-        + "\n"
-        for label, ring in polygons_with_slits(result.labels)
-    ]
+    classes, numbers, lines = result.classes_by_label(), target.class_numbers(), []
+    for label, rings in outlines(result.labels, target.exact_polygons):
+        shares = (np.floor(threaded(rings)) + _INTO_PIXEL) / (width, height)
+        points = number * shares.size % tuple(shares.ravel().tolist())
+        lines.append(f"{numbers[classes[label]]}{points}\n")
     yield f"yolo/{target.stem}.txt", "".join(lines).encode()
 
 

@@ -50,6 +50,13 @@ class Picture:
     def shape(self) -> tuple[int, int]:
         return self.values.shape[0], self.values.shape[1]
 
+    def cropped(self, window: np.ndarray) -> "Picture":
+        """The values within [[top, left], [bottom, right]], for segmenting only."""
+        inside = tuple(map(slice, *window))
+        values = np.ascontiguousarray(self.values[inside])
+        valid = None if self.valid is None or self.valid[inside].all() else self.valid[inside]
+        return Picture(values, values, self.is_rgb, valid, name=self.name)
+
     @cached_property
     def display(self) -> np.ndarray:
         """(H, W, 3) uint8 RGB in C order, as a person should see the image."""

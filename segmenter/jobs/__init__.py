@@ -1,14 +1,16 @@
 """The jobs. Each is a module here and a line in `JOBS`. Imports nothing heavy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from segmenter.options import (
-    BoxOption,
     CutOptions,
     DetailOption,
+    HintOptions,
+    Option,
+    PathName,
     PieceOptions,
     PrepareOptions,
     SolverOptions,
@@ -35,12 +37,31 @@ class SegmentSettings(RegionSettings, SegmentOptions, total=False):
     pass
 
 
-class ObjectOptions(BoxOption, PieceOptions, total=False):
+class ObjectOptions(HintOptions, PieceOptions, total=False):
     """Of `Prepared.cutout`."""
 
 
 class CutoutOptions(ObjectOptions, PrepareOptions, total=False):
     """Of `cutout`."""
+
+
+class NoFiles(TypedDict):
+    pass
+
+
+class CutoutFiles(TypedDict, total=False):
+    boxes: Annotated[
+        PathName | Collection[Collection[float]] | None,
+        Option(None, "An object for each box: a COCO file, or a folder of YOLO, VOC or LabelMe."),
+    ]
+    names_file: Annotated[
+        PathName | None,
+        Option(None, "Class names for the boxes: a classes.txt, a data.yaml or a COCO file."),
+    ]
+    start: Annotated[
+        PathName | None,
+        Option(None, "The mask that marks and points correct: a file, or a folder of them."),
+    ]
 
 
 @dataclass(frozen=True)
@@ -49,11 +70,13 @@ class Job:
     """Its command's, and its module's and function's here."""
     summary: str
     options: type
-    """All that its function takes besides the image, `mask` and `marks`."""
+    """All that its function takes besides the image, `mask`, `marks` and `files`."""
     saves: tuple[str, ...]
     """The kinds of output by default."""
     noun: str
     """What it finds."""
+    files: type = NoFiles
+    """The further files that a run reads for it."""
     hints: tuple[str, ...] = ()
     """The options that, like marks, correct one image, and that it keeps in later runs."""
     kept_with_hints: tuple[str, ...] = ()
@@ -81,7 +104,9 @@ JOBS = {
             CutoutOptions,
             saves=("mask", "cutout"),
             noun="object",
-            hints=("box",),
+            files=CutoutFiles,
+            hints=("box", "boxes", "points"),
+            kept_with_hints=("classes",),
         ),
     )
 }

@@ -10,7 +10,6 @@ from segmenter.graph.regions import RegionGraph
 from segmenter.image import Picture
 from segmenter.reading import read_marks
 from segmenter.reading.sources import name_of
-from segmenter.reading.strokes import BACKGROUND, OBJECT
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,25 +43,8 @@ class Strokes:
             counts.reshape(len(graph), len(numbers)),
         )
 
-    def nodes(self, number: int) -> np.ndarray:
-        """The nodes in which this label has most of the marked pixels."""
-        own = self.counts[:, self.numbers == number].sum(1)
-        return np.flatnonzero(2 * own > self.counts.sum(1))
-
     def check_for_segments(self, k: int | None) -> None:
         if not len(self.numbers):
             raise SegmenterError(f"{self.name}: there are no strokes on the pixels that count")
         if k not in (None, len(self.numbers)):
             raise SegmenterError(f"{self.name}: there are {len(self.numbers)} labels, but k is {k}")
-
-    def check_for_cutout(self) -> None:
-        if self.numbers.max(initial=0) > BACKGROUND:
-            raise SegmenterError(
-                f"{self.name}: a cut-out's marks are 0 unmarked, 1 object and 2 background, "
-                f"not {self.numbers[-1]}"
-            )
-        if OBJECT not in self.numbers:
-            raise SegmenterError(
-                f"{self.name}: there is no object stroke on the pixels that count; "
-                "mark the object in green or with 1"
-            )

@@ -20,13 +20,18 @@ _INSET = 0.01
 _SLIT_DEPTH = 0.25  # within the row, and clear of the pixel centres that some readers test
 
 
-def polygons_with_holes(labels: np.ndarray) -> Iterator[tuple[int, list[np.ndarray]]]:
+def polygons_with_holes(
+    labels: np.ndarray, inside: bool = False
+) -> Iterator[tuple[int, list[np.ndarray]]]:
     """Each piece's label, and its rings of integer points: the outer one, then the holes.
 
     No ring touches itself, so the polygons are valid by the OGC's rules. Labels come in order.
+    With `inside`, points lie as those of `polygons_with_slits` do.
     """
     sides = _Sides.of(labels, cross_corners=True)
-    for _, group in groupby(sides.rings(inset=0), key=lambda ring: sides.piece[ring[0]]):
+    for _, group in groupby(
+        sides.rings(_INSET if inside else 0), key=lambda ring: sides.piece[ring[0]]
+    ):
         firsts, rings = zip(*group, strict=True)
         yield int(sides.label[firsts[0]]), list(rings)
 

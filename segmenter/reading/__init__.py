@@ -1,7 +1,7 @@
 """Files, bytes, PIL images, arrays and tensors become pictures, masks, marks and labels."""
 
 from segmenter.reading.extensions import IMAGE_EXTENSIONS
-from segmenter.reading.images import read_image, read_picture
+from segmenter.reading.images import read_image, read_mask, read_picture
 from segmenter.reading.labels import Labels, read_labels
 from segmenter.reading.marks import read_marks
 from segmenter.reading.sources import Header, ImageSource, inspect_file
@@ -15,5 +15,6 @@ __all__ = [
     "read_image",
     "read_labels",
     "read_marks",
+    "read_mask",
     "read_picture",
 ]

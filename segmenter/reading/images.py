@@ -38,9 +38,13 @@ def read_image(
             picture = to_picture(raster, picked, name)
     if mask is None:
         return picture
-    with named_errors(name_of(mask, "mask")):
-        kept = Mask(read_companion(mask, picture, frame)).inside()
-    return replace(picture, valid=both(picture.valid, kept))
+    return replace(picture, valid=both(picture.valid, read_mask(mask, picture, "mask", frame)))
+
+
+def read_mask(source: Any, picture: Picture, role: str, frame: int | None = None) -> np.ndarray:
+    """(H, W) bool. `role` names an array in messages."""
+    with named_errors(name_of(source, role)):
+        return Mask(read_companion(source, picture, frame)).inside()
 
 
 def read_picture(image: Any, mask: Any, options: ReadOptions) -> Picture:

@@ -30,9 +30,10 @@ class Weighting:
     """Whether its connected regions are as good on superpixels that were made in a hurry."""
     class_looks: str = "affinity:plain_looks"
     """The function that describes nodes for `graph="similar"`."""
-    object_prior: tuple[str, ...] = ("contrast",)
-    """How a cut-out finds the object by itself: a kind of prior, and its model."""
-    hinted_prior: tuple[str, ...] = ("contrast",)
+    object_prior: tuple[str, str] | None = None
+    """How a cut-out finds the object by itself, if not by contrast: a prior, and its model."""
+    hint_models: tuple[tuple[str, float], ...] = ()
+    """The networks that answer a cut-out's hints, with their shares. With none, the graph does."""
     backbone: str | None = None
     """The module whose `load` and `on_gpu` look after a large model that a run should share."""
     worker_bytes: float = 250e6
@@ -64,14 +65,14 @@ WEIGHTINGS = {
         quick_superpixels=True,
         class_looks="things:looks_with_things",
         object_prior=("salient", "learned_object"),
-        hinted_prior=("cued", "learned_hints"),
+        hint_models=(("learned_hints", 1),),
     ),
     "deep": Weighting(
         "deep:deep",
         reads=("backbone", "device"),
         class_looks="things:looks_with_things",
         object_prior=("cued", "deep_object"),
-        hinted_prior=("cued", "deep_hints"),
+        hint_models=(("deep_hints", 0.65), ("learned_hints", 0.35)),
         backbone="backbone",
         worker_bytes=900e6,
     ),

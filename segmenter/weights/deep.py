@@ -32,6 +32,12 @@ def backbone_features(image: WorkingImage, pixels: float, options: GraphOptions)
     return backbone.features(resize(rgb, patches), options)
 
 
+def window_tokens(rgb: np.ndarray, patches: int, options: GraphOptions) -> np.ndarray:
+    """(C, patches, patches) leading components of the backbone's features, for any RGB planes."""
+    features = backbone.features(resize(rgb, (patches * backbone.PATCH,) * 2), options)
+    return shipped("deep_projection")(features)[0].reshape(-1, patches, patches)
+
+
 def evidence(
     network: Model, image: WorkingImage, graph: RegionGraph, tokens: np.ndarray, views: float = 1
 ) -> Evidence:

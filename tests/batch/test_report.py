@@ -73,10 +73,14 @@ def test_failures_come_first_names_stay_text_and_the_controls_work(draw, segment
       seen.shifts.push(shift());
       choose("sort", "fewest", "change");
       seen.byFewest = names();
+      choose("sort", "doubt", "change");
+      seen.confidences = all("small").map((line) => line.textContent.split("confidence ")[1]);
       choose("filter", "A1", "input");
       return { ...seen, filtered: names() };
     """)
     assert (seen["title"], seen["heading"]) == ("segmenter report", "5 images, 1 failed")
+    confidences = [float(text) for text in seen["confidences"] if text]
+    assert len(set(confidences)) > 1 and confidences == sorted(confidences)
     assert seen["byName"] == ["z</script><b>.png", markup, "a2.png", "a10.png", "flat.png"]
     assert seen["widths"] == [128, 128, 128, 60]
     assert [Path("out", link).is_file() for link in seen["links"]] == [True] * 4

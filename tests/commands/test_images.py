@@ -18,6 +18,7 @@ from segmenter.batch import run
 from segmenter.batch.pools import Pool
 from segmenter.batch.request import RunOptions
 from segmenter.commands import main, progress
+from segmenter.commands.parameters import flag_of
 from segmenter.jobs import JOBS
 from segmenter.options import declared
 
@@ -73,6 +74,22 @@ def test_cutout(command):
     assert x0 >= 100 and y0 >= 20 and x1 <= 400 and y1 <= 280
 
 
+def test_each_repeated_box_is_an_object_of_its_class(command):
+    boxes = "--box", "130,80,215,150.5", "--class", "eye", "--box", "225,220,300,280"
+    assert command("cutout", "in/a.jpg", *boxes, "--class", "鼻, pink")[0] == 0
+    coco = json.loads(Path("segmented/coco.json").read_text())
+    assert [category["name"] for category in coco["categories"]] == ["eye", "鼻, pink"]
+    labels = np.array(Image.open("segmented/labels/a.png"))
+    assert (labels[115, 172], labels[245, 262]) == (1, 2)
+
+
+def test_points_correct_a_start(command):
+    Image.new("L", (451, 300), 255).save("start.png")
+    assert command("cutout", "in/a.jpg", "--start", "start.png", "--point", "440,20,2")[0] == 0
+    mask = np.array(Image.open("segmented/mask/a.png"))
+    assert (mask[20, 440], mask[150, 200]) == (0, 255)
+
+
 def test_an_empty_cutout_is_pointed_out(command):
     Image.new("RGB", (60, 40), "white").save("in/blank.png")
     options = "--weights", "color"
@@ -116,6 +133,10 @@ def test_bad_files_are_named_and_the_good_ones_done(command):
         (["segment", "in", "--jobs", "0"], 2, "jobs must be"),
         (["segment", "in", "--save", "labels,nope"], 2, "unknown output kind 'nope'"),
         (["cutout", "in", "--box", "9,9,1,1"], 2, "box must be"),
+        (["cutout", "in", "--point", "9,9,0"], 2, "2 for background"),
+        (["cutout", "in", "--box", "1,1,9,9", "--boxes", "in"], 2, "not both"),
+        (["cutout", "in", "--boxes", "nope.json"], 1, "nope.json: no such file"),
+        (["cutout", "in", "--boxes", "in"], 1, "holds no YOLO"),
     ],
 )
 def test_bad_input_gives_one_line_and_no_output(command, arguments, status, words):
@@ -145,9 +166,8 @@ def test_options_reach_the_pipeline(command):
 def test_the_help_and_the_manual_have_every_option(command, name):
     _, out, _ = command(name, "--help")
     manual = (CLI.parent / "docs/command-line.md").read_text()
-    for option in declared(JOBS[name].options, RunOptions):
-        flag = option.replace("_", "-")
-        assert f"-{flag}" in out and f"-{flag}" in manual
+    for option in declared(JOBS[name].options, JOBS[name].files, RunOptions):
+        assert flag_of(option)[1:] in out and flag_of(option)[1:] in manual
 
 
 def test_version(command):

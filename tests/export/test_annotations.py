@@ -1,5 +1,7 @@
 import base64
+import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,11 +9,11 @@ import shapely
 import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
-from skimage.measure import label as connected_pieces
 
+from segmenter import SegmenterError
 from segmenter.export import KINDS, Target
 from tests.export.handmade import SHAPES, decoded, exported, numbers_in, result_of, tangles
 
@@ -59,51 +61,6 @@ def check_geojson(labels):
             assert not any(hole.is_ccw for hole in polygon.interiors)
 
 
-def yolo_polygons(labels):
-    rows = [line.split() for line in exported("yolo", labels).decode().splitlines()]
-    assert all(row[0] == "0" for row in rows)
-    polygons = [np.array(row[1:], np.float32).reshape(-1, 2) for row in rows]
-    assert all(points.min() >= 0 and points.max() <= 1 for points in polygons)
-    return [points * labels.shape[::-1] for points in polygons]
-
-
-def labelme_polygons(labels):
-    shapes = json.loads(exported("labelme", labels))["shapes"]
-    for shape in shapes:
-        x, y = shape["points"][0]
-        assert shape["group_id"] == labels[int(y), int(x)]
-    return [np.array(shape["points"]) for shape in shapes]
-
-
-def drawn_as_labelme_does(points, shape):
-    canvas = Image.new("L", shape[::-1])
-    ImageDraw.Draw(canvas).polygon([tuple(point) for point in points.tolist()], fill=1, outline=1)
-    return np.asarray(canvas)
-
-
-def drawn_as_ultralytics_does(points, shape):
-    cv2 = pytest.importorskip("cv2")
-    return cv2.fillPoly(np.zeros(shape, np.uint8), [points.astype(np.int32)], 1)
-
-
-def drawn_by_pycocotools(points, shape):
-    return rle.decode(rle.frPyObjects([points.ravel().tolist()], *shape))[..., 0]
-
-
-def drawn_by_shapely(points, shape):
-    assert shapely.Polygon(points).is_valid
-    return inside(shapely.Polygon(points), shape)
-
-
-def check_polygons(labels, polygons, draw):
-    """Each connected piece has one polygon, which covers just that piece."""
-    pieces = connected_pieces(labels, connectivity=1)
-    found = [pieces[int(points[0, 1]), int(points[0, 0])] for points in polygons]
-    assert sorted(found) == numbers_in(pieces)
-    for piece, points in zip(found, polygons, strict=True):
-        assert np.array_equal(draw(points, labels.shape), pieces == piece)
-
-
 def test_pycocotools_gives_back_the_exact_masks(labels):
     check_coco(labels)
 
@@ -112,22 +69,11 @@ def test_geojson_is_valid_and_exact(labels):
     check_geojson(labels)
 
 
-@pytest.mark.parametrize("polygons", [yolo_polygons, labelme_polygons])
-@pytest.mark.parametrize(
-    "draw",
-    [drawn_as_labelme_does, drawn_as_ultralytics_does, drawn_by_pycocotools, drawn_by_shapely],
-)
-def test_redrawn_polygons_are_their_segments(labels, polygons, draw):
-    check_polygons(labels, polygons(labels), draw)
-
-
 @settings(max_examples=100)
 @given(tangles)
 def test_annotations_of_tangles_are_exact(labels):
     check_coco(labels)
     check_geojson(labels)
-    check_polygons(labels, yolo_polygons(labels), drawn_by_shapely)
-    check_polygons(labels, labelme_polygons(labels), drawn_as_labelme_does)
 
 
 def test_coco_joins_images_with_and_without_segments():
@@ -204,3 +150,32 @@ def test_labelme_links_only_a_file_that_it_will_turn_as_we_do(tmp_path, options,
     assert (document["imageHeight"], document["imageWidth"]) == (70, 90)
     assert linked == (document["imageData"] is None)
     assert linked or decoded(base64.b64decode(document["imageData"])).shape[:2] == (70, 90)
+
+
+def test_each_segments_confidence_is_exported():
+    result = replace(result_of(SHAPES["one row"]), confidence=np.array([0.25, 0.91234, 0.5]))
+    [coco], [labelme], [geojson] = (
+        [data for _, data in KINDS[kind].files(result, Target("a"))]
+        for kind in ("coco", "labelme", "geojson")
+    )
+    expected = [0.25, 0.912, 0.5]
+    assert [one["score"] for one in coco_of([coco]).anns.values()] == expected
+    assert [one["score"] for one in json.loads(labelme)["shapes"]] == expected
+    features = json.loads(geojson)["features"]
+    assert [one["properties"]["measurements"]["confidence"] for one in features] == expected
+
+
+def test_voc_numbers_classes_by_the_folder_and_objects_by_label():
+    labels = np.array([[0, 1, 2, 3]])
+    result, classes = result_of(labels).named(["dog", "cat", "dog"]), ["cat", "ox", "dog"]
+    files = dict(KINDS["voc"].files(result, Target("trip/a", classes=classes)))
+    assert decoded(files["voc/SegmentationClass/trip/a.png"]).tolist() == [[0, 3, 1, 3]]
+    objects = Image.open(io.BytesIO(files["voc/SegmentationObject/trip/a.png"]))
+    assert np.array_equal(objects, labels)
+    assert objects.getpalette()[:9] == [0, 0, 0, 128, 0, 0, 0, 128, 0]
+    assert b"".join(KINDS["voc"].combine([], ["猫", "a\nb"])).decode() == "background\n猫\na b\n"
+
+
+def test_voc_refuses_a_number_that_it_would_read_as_void():
+    with pytest.raises(SegmenterError, match="up to 254 objects, not 300"):
+        exported("voc", SHAPES["300 labels"])

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -14,15 +15,17 @@ def test_every_kind_gives_the_same_bytes_twice_and_changes_nothing(labels):
     result = result_of(labels)
     photo = result.picture.pixels.copy()
     for name, kind in KINDS.items():
+        if name == "voc" and labels.max() > 254:
+            continue
         files = list(kind.files(result, Target("trip/a")))
         assert files == list(kind.files(result, Target("trip/a")))
-        assert len(dict(files)) == (result.k if name == "masks" else 1)
-        assert all(path.lstrip(".").startswith(f"{name}/trip/a") for path, _ in files)
+        assert len(dict(files)) == {"masks": result.k, "voc": 2}.get(name, 1)
+        assert all(re.match(rf"\.?{name}/(Segmentation\w+/)?trip/a", path) for path, _ in files)
     assert np.array_equal(result.labels, labels)
     assert np.array_equal(result.picture.pixels, photo)
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "voc"])
 def test_every_kind_takes_70000_labels_in_a_row_longer_than_jpeg_allows(name):
     result = result_of(np.arange(1, 70_001)[None])
     for path, data in islice(KINDS[name].files(result, Target("a")), 3):

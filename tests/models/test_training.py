@@ -1,5 +1,7 @@
 """Every recipe runs for a few steps on two photos, and gives files that the product can use."""
 
+import json
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -29,9 +31,20 @@ def tiny_data(tmp_path_factory):
         "bsds500/train/truth/a_1.png": regions,
         "ecssd/images/b.jpg": coffee,
         "ecssd/masks/b.png": cup == cup.max(),
+        "duts/DUTS-TR-Image/c.jpg": coffee,
+        "duts/DUTS-TR-Mask/c.png": cup == cup.max(),
+        "objects/train/images/d.jpg": astronaut,
     }.items():
         (root / path).parent.mkdir(parents=True)
         Image.fromarray(pixels).resize((240, 192), Image.Resampling.NEAREST).save(root / path)
+    outline = {
+        "image_id": 1,
+        "iscrowd": 0,
+        "area": 6000,
+        "segmentation": [[20, 190, 99, 9, 150, 190]],
+    }
+    listed = {"images": [{"id": 1, "file_name": "d.jpg"}], "annotations": [outline]}
+    (root / "objects/train/objects.json").write_text(json.dumps(listed))
     return root
 
 

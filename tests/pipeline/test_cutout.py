@@ -87,13 +87,24 @@ def test_tiny_and_masked_images(shape):
 @pytest.mark.parametrize(
     ("hints", "cause"),
     [
-        ({"marks": np.full((400, 600), 2)}, "no object stroke"),
         ({"marks": np.eye(400, 600, dtype=int) + 3 * np.eye(400, 600, 5, dtype=int)}, "not 3"),
         ({"marks": np.ones((40, 60), int)}, "60 x 40"),
         ({"box": (5, 5, 5, 9)}, "x0 < x1"),
         ({"box": (0.1, 0.1, 0.9, 0.9)}, "in pixels"),
         ({"box": (1, 2, 3)}, "four numbers"),
         ({"box": (700, 0, 800, 50)}, "outside"),
+        ({"boxes": [(0, 0, 9, 9), (700, 0, 800, 50)]}, r"\(700, 0, 800, 50\) lies outside"),
+        ({"boxes": (1, 2, 30, 40)}, "each of boxes must be four numbers"),
+        ({"boxes": "boxes.json"}, "must be a list"),
+        ({"boxes": [(1, 2, 30, np.nan)]}, "four numbers"),
+        ({"boxes": [(0, 0, 9, 9)] * 10_001}, "at most 10,000"),
+        ({"boxes": [(0, 0, 9, 9)] * 3, "classes": ["a", "b"]}, "one for each of 3, not 2"),
+        ({"boxes": [(0, 0, 9, 9)], "classes": [3]}, "list of names"),
+        ({"boxes": [(0, 0, 9, 9)], "start": np.ones((400, 600))}, "leave out start"),
+        ({"points": [(5, 5, 0)]}, "2 for background"),
+        ({"points": [(5, 5)]}, "three numbers"),
+        ({"points": [(5, 400, 1)]}, "outside its 600x400"),
+        ({"start": np.ones((40, 60), bool)}, "start: is 60 x 40"),
     ],
 )
 def test_wrong_hints_name_their_cause(prepared, hints, cause):

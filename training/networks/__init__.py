@@ -1,12 +1,14 @@
 """The shipped networks, as PyTorch modules."""
 
 from training.networks.heads import BoundaryNetwork, Judge, MaskNetwork, Projection
+from training.networks.hints import HintNetwork
 from training.networks.mobilenet import MobileEncoder
 from training.networks.unet import Extra, PlainEncoder
 
 __all__ = [
     "BoundaryNetwork",
     "Extra",
+    "HintNetwork",
     "Judge",
     "MaskNetwork",
     "MobileEncoder",

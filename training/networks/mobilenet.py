@@ -1,4 +1,4 @@
-"""MobileNetV3-small as an encoder (Howard et al., 2019), with its batch norms folded in."""
+"""MobileNetV3 as an encoder (Howard et al., 2019), with its batch norms folded in."""
 
 import torch
 from torch import nn
@@ -7,12 +7,20 @@ from torch.nn import functional
 from training.networks.unet import block, centred, normalized
 
 # Each block's widened, gate and output channels, and its kernel's side and stride.
-STAGES = (
+SMALL = (
     [(16, 8, 16, 3, 2)],
     [(72, 0, 24, 3, 2), (88, 0, 24, 3, 1)],
     [(96, 24, 40, 5, 2), (240, 64, 40, 5, 1), (240, 64, 40, 5, 1)],
     [(120, 32, 48, 5, 1), (144, 40, 48, 5, 1)],
     [(288, 72, 96, 5, 2), (576, 144, 96, 5, 1), (576, 144, 96, 5, 1)],
+)
+LARGE = (  # without its last block, which knows of little but ImageNet's classes
+    [(16, 0, 16, 3, 1)],
+    [(64, 0, 24, 3, 2), (72, 0, 24, 3, 1)],
+    [(72, 24, 40, 5, 2), (120, 32, 40, 5, 1), (120, 32, 40, 5, 1)],
+    [(240, 0, 80, 3, 2), (200, 0, 80, 3, 1), (184, 0, 80, 3, 1), (184, 0, 80, 3, 1)],
+    [(480, 120, 112, 3, 1), (672, 168, 112, 3, 1)],
+    [(672, 168, 160, 5, 2), (960, 240, 160, 5, 1)],
 )
 _STEM, _UNSTRIDED = 16, 3
 
@@ -36,26 +44,30 @@ class InvertedResidual(nn.Module):
         return self.narrow(planes) + given if self.is_residual else self.narrow(planes)
 
     def _filtered(self, planes):
-        if self.filter.stride == (1, 1) or not self.training:
+        if self.filter.stride == (1, 1) or not planes.requires_grad or not self.training:
             return self.filter(planes)
         with torch.autocast("cpu", enabled=False):  # a stride in bfloat16 costs many times the rest
             return self.filter(planes.float()).to(planes.dtype)
 
 
+def stages(table, plain):
+    """The first `plain` of them use ReLU."""
+    made, inputs = nn.ModuleList(), _STEM
+    for number, stage in enumerate(table):
+        activation = functional.relu if number < plain else functional.hardswish
+        made.append(nn.Sequential())
+        for shape in stage:
+            made[-1].append(InvertedResidual(inputs, *shape, activation))
+            inputs = shape[2]
+    return made
+
+
 class MobileEncoder(nn.Module):
     def __init__(self, widths):
         super().__init__()
-        self.widths, self.stem, self.stages = widths, nn.Conv2d(3, _STEM, 3, 2), nn.ModuleList()
-        channels = [_STEM]
-        for number, stage in enumerate(STAGES):
-            activation = functional.relu if number < 2 else functional.hardswish
-            self.stages.append(nn.Sequential())
-            for shape in stage:
-                inputs = (
-                    self.stages[-1][-1].narrow.out_channels if self.stages[-1] else channels[-1]
-                )
-                self.stages[-1].append(InvertedResidual(inputs, *shape, activation))
-            channels.append(stage[-1][2])
+        self.widths, self.stem = widths, nn.Conv2d(3, _STEM, 3, 2)
+        self.stages = stages(SMALL, plain=2)
+        channels = [_STEM, *(stage[-1][2] for stage in SMALL)]
         del channels[_UNSTRIDED]
         self.skips = nn.ModuleList(map(normalized, channels, widths, [1] * len(widths)))
         self.bottom = block(widths[-1], widths[-1])

@@ -1,20 +1,23 @@
-"""`cutout`: hints and a prior for what is object, spread over the region graph."""
+"""`cutout`: the object that stands out, the one that hints pick, or one for each box."""
 
+from collections.abc import Collection
 from typing import Unpack
 
 import numpy as np
 
 from segmenter.errors import within_memory
 from segmenter.jobs import CutoutOptions, ObjectOptions
-from segmenter.jobs.cutout.finder import ObjectFinder
-from segmenter.jobs.cutout.hints import Hints, obey, read_box
-from segmenter.jobs.strokes import Strokes
-from segmenter.labels.numbering import absorb_small, number_segments
+from segmenter.jobs.cutout.automatic import automatic
+from segmenter.jobs.cutout.hints import Hints
+from segmenter.labels.numbering import number_segments
+from segmenter.labels.windows import part
 from segmenter.options import settled, showing_options
 from segmenter.pipeline import ImageGraph
 from segmenter.reading import ImageSource, read_picture
 from segmenter.result import Segmentation
 from segmenter.spectral.isolation import isolated
+
+Boxes = Collection[Collection[float]]
 
 
 @showing_options
@@ -24,37 +27,49 @@ def cutout(
     *,
     mask: ImageSource | None = None,
     marks: ImageSource | None = None,
+    start: ImageSource | None = None,
+    boxes: Boxes | None = None,
     **options: Unpack[CutoutOptions],
 ) -> Segmentation:
     """Find the object: label 1, with 0 for all else.
 
-    `marks` holds 1 on the object, 2 on the background and 0 elsewhere. Pixels where `mask` is 0
-    are left out.
+    `marks` holds 1 on the object, 2 on the background and 0 elsewhere. `start` is a mask for
+    marks and points to correct. With `boxes` of (x0, y0, x1, y1), label n is the object in
+    `boxes[n - 1]`. Pixels where `mask` is 0 are left out.
     """
     settings = settled(options, CutoutOptions)
-    return cut_out(ImageGraph.of(read_picture(image, mask, settings), settings), marks, settings)
+    picture = read_picture(image, mask, settings)
+    hints = Hints.of(picture, marks, start, boxes, settings)
+    return cut_out(ImageGraph.of(picture, settings), hints, settings)
 
 
 @isolated()
 @within_memory()
-def cut_out(image: ImageGraph, marks: ImageSource | None, options: ObjectOptions) -> Segmentation:
-    strokes = None if marks is None else Strokes.of(marks, image.picture, image.graph)
-    inside = None if options["box"] is None else read_box(options["box"], image.picture)
-    is_object, chance = image.kept(ObjectFinder).find(
-        Hints.of(strokes, inside, image.picture.shape)
-    )
-    labels = absorb_small(image.draw(is_object), options["min_area"])
-    obey(labels.clip(min=0, out=labels), inside, strokes)
-    k = int(labels.max())
+def cut_out(image: ImageGraph, hints: Hints, options: ObjectOptions) -> Segmentation:
+    if hints.boxes is not None:
+        from segmenter.jobs.cutout.sharing import objects_in_boxes
+
+        labels, confidence = objects_in_boxes(image, hints.boxes, hints, options["min_area"])
+    else:
+        labels, confidence = _one_object(image, hints, options)
+    parts = image.labels_at_nodes(labels)
+    result = image.result(labels, confidence, image.partitioner.given(parts))
+    return result.named(hints.classes[0] if hints.boxes is None else hints.classes)
+
+
+def _one_object(
+    image: ImageGraph, hints: Hints, options: ObjectOptions
+) -> tuple[np.ndarray, np.ndarray]:
+    if hints.given:
+        from segmenter.jobs.cutout.selection import selected
+
+        patch = selected(image, hints).answer(image.picture, options["min_area"])
+        labels = np.zeros(image.picture.shape, np.int32)
+        part(labels, patch.window)[:] = patch.mask
+        k, confidence = int(patch.mask.any()), patch.confidence
+    else:
+        labels, confidence = automatic(image, options["min_area"])
+        k = int(labels.max())
     if options["instances"]:
         labels, k = number_segments(labels - 1, {"instances": True, "min_area": 0}, connected=False)
-    confidence = _expected_overlaps(image.labels_at_nodes(labels), image.graph.area, chance, k)
-    return image.result(labels, confidence, image.partitioner.given(is_object.astype(int)))
-
-
-def _expected_overlaps(
-    labels: np.ndarray, area: np.ndarray, chance: np.ndarray, k: int
-) -> np.ndarray:
-    """Each object's IoU, were the chances true. They share what is missed by their sizes."""
-    sizes, hits = (np.bincount(labels, weights, k + 1) for weights in (area, area * chance))
-    return hits[1:] / (sizes[1:] * (1 + hits[0] / max(sizes[1:].sum(), 1))).clip(1)
+    return labels, np.full(k, confidence)

@@ -1,5 +1,6 @@
-"""What the object network is told of each node: how it relates to the hints and to the rim."""
+"""What the graph says of each node: how it relates to seeds, such as the image's rim."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,45 +8,39 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from segmenter.graph.regions import RegionGraph, symmetric
-from segmenter.jobs.cutout.hints import Hints
+from segmenter.graph.spread import spreader
 from segmenter.weights.affinity import Affinity
 
+_TEMPERATURE = 0.1
 _MOST_SEEDS = 40
 _FAR = 10.0
 
 
 class Cues:
-    """Holds what does not depend on the hints, so that new hints are cheap."""
-
     def __init__(self, graph: RegionGraph, affinity: Affinity) -> None:
         self.graph, self.affinity = graph, affinity
-        self._last_rim: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
-    def barrier(self, seeds: np.ndarray) -> np.ndarray:
+    def barrier(self, seeds: np.ndarray | tuple) -> np.ndarray:
         """For each node, the least sum of boundary strengths on a path from the seeds."""
         if not len(seeds):
             return np.full(len(self.graph), _FAR)
         return dijkstra(self._crossings, indices=seeds, min_only=True).clip(max=_FAR)
 
-    def table(self, hints: Hints, rim: np.ndarray) -> np.ndarray:
-        """(nodes, C) float32. `rim` are nodes that are likely background by their place."""
-        to_object, object_cues = self._relation(hints.object_nodes)
-        to_background, background_cues = self._relation(hints.background_nodes)
-        known = self._last_rim
-        if known is None or not np.array_equal(known[0], rim):
-            known = self._last_rim = rim, *self._relation(rim)
-        _, to_rim, rim_cues = known
-        box = np.array([hints.outside(self.graph), np.full(len(self.graph), hints.box is not None)])
-        leads = [2 * (to - to_object) / (to + to_object + 0.02) for to in (to_background, to_rim)]
-        rows = [box, object_cues, background_cues, rim_cues, np.array(leads), self._fixed]
-        return np.concatenate(rows, dtype=np.float32).T
+    def spreader(self, firmness: float) -> Callable[[np.ndarray], np.ndarray]:
+        """Spreads a prior as far as boundaries allow. Each pixel holds to it so firmly."""
+        graph = self.graph
+        # Edges grow with a superpixel's side and areas with its square; this keeps their ratio.
+        per_node = firmness * graph.area * (80 / graph.area.mean()) ** 0.5
+        solve = spreader(graph, self.affinity.levels, _TEMPERATURE, per_node)
+        return lambda prior: solve(prior[:, None])[:, 0]
 
-    def _relation(self, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The barrier from the seeds, and (C, nodes) cues of nearness and likeness to them."""
-        barrier = self.barrier(seeds)
+    def table(self, rim: np.ndarray) -> np.ndarray:
+        """(C, nodes) float32: nearness and likeness to the rim, and each node's own traits."""
+        barrier = self.barrier(rim)
         near = [3 * (barrier == 0), 2 * np.exp(-barrier / 0.15), 2 * np.exp(-barrier)]
-        alike = [_likeness(trait, seeds) for trait in self._traits]
-        return barrier, np.concatenate([near, *alike], dtype=np.float32)
+        alike = [_likeness(trait, rim) for trait in self._traits]
+        far = 2 * (barrier - _FAR) / (barrier + _FAR + 0.02)
+        return np.concatenate([near, *alike, [far], self._fixed], dtype=np.float32)
 
     @cached_property
     def _crossings(self) -> sparse.csr_array:
@@ -68,6 +63,13 @@ class Cues:
         everywhere = np.arange(len(graph))
         common = [_likeness(trait, everywhere)[1] for trait in self._traits[1:]]
         return np.vstack([4 * enclosed, *common, *self._traits[2:]], dtype=np.float32)
+
+
+def rim_of(cells: np.ndarray) -> np.ndarray:
+    """Of a grid of nodes, those along its frame or the mask's edge."""
+    absent = np.pad(cells < 0, 1, constant_values=True)
+    beside = absent[:-2, 1:-1] | absent[2:, 1:-1] | absent[1:-1, :-2] | absent[1:-1, 2:]
+    return np.unique(cells[beside & (cells >= 0)])
 
 
 def _likeness(trait: np.ndarray, seeds: np.ndarray) -> np.ndarray:

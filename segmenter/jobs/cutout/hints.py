@@ -1,71 +1,121 @@
-"""What the user said about the object, in the picture's pixels and in the graph's nodes."""
+"""What the user said about the objects, checked, in the picture's pixels."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
 
-from segmenter.errors import SegmenterError
-from segmenter.graph.regions import RegionGraph
+from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import Picture
-from segmenter.jobs.strokes import Strokes
-from segmenter.options import box_corners
+from segmenter.jobs import ObjectOptions
+from segmenter.jobs.cutout.patch import Patch
+from segmenter.jobs.cutout.question import Question
+from segmenter.labels.windows import area, common, whole
+from segmenter.options import DEFAULT_CLASS, box_corners, box_list, check_beside_boxes, point_list
+from segmenter.reading import read_marks, read_mask
+from segmenter.reading.sources import name_of
 from segmenter.reading.strokes import BACKGROUND, OBJECT
 
-
-def read_box(box: Any, picture: Picture) -> tuple[slice, slice]:
-    """The rows and columns of (x0, y0, x1, y1), clipped to the picture."""
-    x0, y0, x1, y1 = box_corners(box)
-    height, width = picture.shape
-    if x0 >= width or y0 >= height or x1 <= 0 or y1 <= 0:
-        raise SegmenterError(
-            f"{picture.name}: the box {box!r} lies outside its {width}x{height} pixels"
-        )
-    return slice(max(y0, 0), min(y1, height)), slice(max(x0, 0), min(x1, width))
-
-
-def obey(mask: np.ndarray, box: tuple[slice, slice] | None, strokes: Strokes | None) -> None:
-    """Make a mask follow the hints to the pixel. A stroke outranks the box."""
-    if box is not None:
-        rows, columns = box
-        mask[: rows.start] = mask[rows.stop :] = 0
-        mask[:, : columns.start] = mask[:, columns.stop :] = 0
-    if strokes is not None:
-        mask.put(strokes.pixels, strokes.numbers[strokes.index] == OBJECT)
+Click = tuple[int, int, bool]
+"""A row, a column, and whether the object is there."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    """Boxes are [[top, left], [bottom, right]] as shares of the image's height and width."""
-
-    object_nodes: np.ndarray
-    background_nodes: np.ndarray
-    box: np.ndarray | None
+    marked: Question
+    """The marks, and the one `box`."""
+    clicks: tuple[Click, ...]
+    start: Patch | None
+    boxes: list[np.ndarray] | None
+    classes: list[str]
+    """One for each of `boxes`, or else one for all that is found."""
 
     @classmethod
     def of(
-        cls, strokes: Strokes | None, box: tuple[slice, slice] | None, shape: tuple[int, int]
+        cls, picture: Picture, marks: Any, start: Any, boxes: Any, options: ObjectOptions
     ) -> Self:
-        corners = None if box is None else np.array([[s.start, s.stop] for s in box]).T / shape
-        if strokes is None:
-            return cls(np.empty(0, int), np.empty(0, int), corners)
-        strokes.check_for_cutout()
-        return cls(strokes.nodes(OBJECT), strokes.nodes(BACKGROUND), corners)
+        box, classes = options["box"], options["classes"]
+        if boxes is not None:
+            check_beside_boxes({**options, "start": start})
+            boxes = [_window(corners, picture) for corners in box_list(boxes)]
+        corners = None if box is None else _window(box_corners(box), picture)
+        return cls(
+            Question(corners, *(() if marks is None else _marked(marks, picture))),
+            tuple(_clicks(options["points"], picture)),
+            None if start is None else _start(start, picture),
+            boxes,
+            _classes(classes, 1 if boxes is None else len(boxes)),
+        )
+
+    @property
+    def has_beginning(self) -> bool:
+        """Whether there is an object before any click, other than the automatic one."""
+        return bool(self.start or self.marked.box is not None or len(self.marked.on))
 
     @property
     def given(self) -> bool:
-        return self.box is not None or len(self.object_nodes) > 0
+        return self.has_beginning or bool(self.clicks or len(self.marked.off))
 
-    @property
-    def window(self) -> np.ndarray:
-        """The part of the image worth looking at: the box and a margin of background."""
-        if self.box is None:
-            return np.array([[0.0, 0], [1, 1]])
-        return (self.box + [[-0.15], [0.15]] * (self.box[1] - self.box[0])).clip(0, 1)
+    def all_marks(self) -> Question:
+        """With the clicks among them."""
+        return reduce(lambda marks, click: marks.clicked(*click), self.clicks, self.marked)
 
-    def outside(self, graph: RegionGraph) -> np.ndarray:
-        """Whether each node's centre lies outside the box."""
-        if self.box is None:
-            return np.zeros(len(graph), bool)
-        place = (graph.centre + 0.5) / graph.nodes.shape
-        return ((place < self.box[0]) | (place > self.box[1])).any(1)
+    def continues(self, earlier: "Hints") -> bool:
+        """Whether these are the same, but for any further clicks."""
+        same = map(np.array_equal, self._all_but_clicks(), earlier._all_but_clicks())
+        return self.clicks[: len(earlier.clicks)] == earlier.clicks and all(same)
+
+    def _all_but_clicks(self) -> list[Any]:
+        start = (self.start.window, self.start.mask) if self.start else (None, None)
+        return [self.marked.box, self.marked.on, self.marked.off, *start]
+
+
+def _window(corners: tuple[float, ...], picture: Picture) -> np.ndarray:
+    x0, y0, x1, y1 = corners
+    window = common(np.array([[y0, x0], [y1, x1]]), whole(picture.shape))
+    if not area(window):
+        raise _outside("box", corners, picture)
+    return window
+
+
+def _start(source: Any, picture: Picture) -> Patch:
+    """Copied, since it is remembered. Whoever gives a mask is taken to trust it."""
+    patch = Patch.of(read_mask(source, picture, "start"), 1)
+    return Patch(patch.window, patch.mask.copy(), 1)
+
+
+def _clicks(points: Any, picture: Picture) -> list[Click]:
+    clicks, (height, width) = [], picture.shape
+    for x, y, label in point_list(() if points is None else points):
+        if not (0 <= x < width and 0 <= y < height):
+            raise _outside("point", (x, y), picture)
+        if picture.valid is None or picture.valid[int(y), int(x)]:
+            clicks.append((int(y), int(x), label == OBJECT))
+    return clicks
+
+
+def _marked(source: Any, picture: Picture) -> list[np.ndarray]:
+    marks = read_marks(source, picture)
+    if (most := marks.max()) > BACKGROUND:
+        raise SegmenterError(
+            f"{name_of(source, 'marks')}: a cut-out's marks are 0 unmarked, 1 object and "
+            f"2 background, not {most}"
+        )
+    pixels = np.flatnonzero(marks != 0 if picture.valid is None else (marks != 0) & picture.valid)
+    places = np.column_stack(np.divmod(pixels, marks.shape[1]))
+    return [places[marks.ravel()[pixels] == label] for label in (OBJECT, BACKGROUND)]
+
+
+def _classes(classes: Any, count: int) -> list[str]:
+    names = [classes or DEFAULT_CLASS] if isinstance(classes, str | None) else list(classes)
+    if len(names) not in (1, count):
+        raise OptionError(f"classes must be one name, or one for each of {count}, not {len(names)}")
+    return names * count if len(names) == 1 else names
+
+
+def _outside(what: str, numbers: tuple[float, ...], picture: Picture) -> SegmenterError:
+    (height, width), listed = picture.shape, ", ".join(f"{number:g}" for number in numbers)
+    return SegmenterError(
+        f"{picture.name}: the {what} ({listed}) lies outside its {width}x{height} pixels"
+    )

@@ -1,0 +1,81 @@
+"""The two ways to answer a question about a window: by trained networks, or by its own graph."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from segmenter.image.resample import resize
+from segmenter.image.working import working_image
+from segmenter.jobs.cutout.contrast import contrast_odds
+from segmenter.jobs.cutout.cues import Cues
+from segmenter.jobs.cutout.look import Look
+from segmenter.jobs.cutout.question import Question
+from segmenter.labels.windows import area, resized_part, sides, whole
+from segmenter.models import shipped
+from segmenter.pipeline import ImageGraph
+from segmenter.weights.deep import window_tokens
+
+# From the three leading components of unrelated channels to colours that a network can tell apart.
+_FALSE_COLOURS = np.array([[1, 1, 0.5], [1, -1, 0.5], [1, 0, -1]], np.float32)
+_TOKEN_CELL, _PATCHES = 16, 15  # pixels of a network's input, and the backbone's along a side
+_MEMORY = 0.5  # shown the mask so far at full strength, a network changes too little of it
+_GRAPH_SAY, _FIRMNESS = 2.0, 0.02  # the log odds that the graph can add, and how far it spreads
+_ENOUGH = 100  # nodes in a window, for the graph to have its full say
+
+
+def look_at(image: ImageGraph, question: Question, window: np.ndarray) -> Look:
+    if not image.weighting.hint_models:
+        if area(window) < area(whole(image.picture.shape)):
+            image = ImageGraph.of(image.picture.cropped(window), image.options)
+        return Look(window, contrast_odds(image, question, window))
+    look = Look(window, _network_odds(image, question, window))
+    # Clicks leave more open than a box does, and the graph's boundaries help to settle it.
+    is_open = question.box is None and len(image.graph)
+    return look.with_odds(look.odds + _GRAPH_SAY * _spread(image, look)) if is_open else look
+
+
+def _network_odds(image: ImageGraph, question: Question, window: np.ndarray) -> np.ndarray:
+    """A second network sees the mirror image, so that the two err in different places."""
+    models, odds = image.weighting.hint_models, 0
+    side = shipped(models[0][0]).settings["side"]
+    rgb, hints = _colours(image, window, side), question.planes(window, side // 2)
+    hints[3] *= _MEMORY
+    for (name, share), step in zip(models, (1, -1), strict=False):
+        network, inputs = shipped(name), [rgb, hints]
+        if network.card["depends_on"]:
+            tokens = window_tokens(rgb, _PATCHES, image.options)
+            inputs.append(resize(tokens, (side // _TOKEN_CELL,) * 2))
+        odds += share * network(*(planes[..., ::step] for planes in inputs))[0][0, :, ::step]
+    return np.asarray(odds)
+
+
+def _colours(image: ImageGraph, window: np.ndarray, side: int) -> np.ndarray:
+    """(3, side, side) RGB, stretched to 0..1 within the window."""
+    scale = np.divide(image.working.shape, image.picture.shape)
+    if scale.max() < 1 and image.working.is_rgb and area(window * scale) > side**2:
+        # The working image has pixels enough, which spares reading a large photo again.
+        rgb = np.stack(
+            [resized_part(p, window * scale, (side, side)) for p in image.working.planes]
+        )
+        return (rgb - rgb.min()) / max(np.ptp(rgb), 1e-6)
+    seen = working_image(image.picture.cropped(window), 2 * side**2)
+    is_visible = seen.is_rgb or len(seen.planes) == 1
+    planes = seen.planes if is_visible else np.tensordot(_FALSE_COLOURS, seen.color[:3], 1)
+    return np.broadcast_to(resize(planes, (side, side)).clip(0, 1), (3, side, side))
+
+
+def _spread(image: ImageGraph, look: Look) -> np.ndarray:
+    """The look's opinion from -1 to 1, evened out by the Laplacian within the graph's regions."""
+    graph, count = image.graph, len(image.graph) + 1
+    steps = (np.arange(len(look.odds))[:, None] + 0.5) / len(look.odds)
+    places = (look.window[0] + steps * sides(look.window)) * graph.nodes.shape / image.picture.shape
+    nodes = graph.nodes[np.ix_(*places.astype(int).T)].ravel() + 1
+    seen, votes = (np.bincount(nodes, w, count) for w in (None, np.tanh(look.odds / 2).ravel()))
+    opinion = np.where(seen, votes / seen.clip(1), -1)
+    spread = np.append(-1, image.kept(_spreader)(opinion[1:]))
+    # The graph knows nothing of a thing that covers only a few of its nodes.
+    return spread[nodes].reshape(look.odds.shape) * min(1, np.count_nonzero(seen) / _ENOUGH) ** 2
+
+
+def _spreader(image: ImageGraph) -> Callable[[np.ndarray], np.ndarray]:
+    return Cues(image.graph, image.affinity).spreader(_FIRMNESS)
