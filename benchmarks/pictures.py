@@ -34,21 +34,29 @@ def on_white(image: np.ndarray, **hints: object) -> np.ndarray:
     return np.where(segmenter.cutout(image, **hints).labels[..., None] > 0, image, np.uint8(255))
 
 
-def cutouts(coffee: np.ndarray, astronaut: np.ndarray) -> list[list[np.ndarray]]:
-    box = (165, 12, 415, 310)
-    boxed = Image.fromarray(coffee)
-    ImageDraw.Draw(boxed).rectangle(box, outline="cyan", width=3)
-    marks = Image.new("L", astronaut.shape[1::-1])
-    draw = ImageDraw.Draw(marks)
-    draw.line([(220, 50), (225, 200), (150, 330), (200, 470)], 1, 7)
-    for stroke in ([(50, 30), (40, 200)], [(340, 40), (440, 250)], [(440, 380), (430, 480)]):
-        draw.line(stroke, 2, 7)
-    strokes = np.asarray(marks)
-    paint = np.array([[0, 0, 0], [0, 255, 0], [255, 0, 0]], np.uint8)[strokes]
-    painted = np.where(strokes[..., None] > 0, paint, astronaut)
+def from_boxes(image: np.ndarray, boxes: list[tuple[int, ...]]) -> np.ndarray:
+    drawn = Image.fromarray(segmenter.cutout(image, boxes=boxes).overlay())
+    for box in boxes:
+        ImageDraw.Draw(drawn).rectangle(box, outline="cyan", width=2)
+    return np.asarray(drawn)
+
+
+def from_clicks(image: np.ndarray, points: list[tuple[int, int, int]]) -> np.ndarray:
+    drawn = Image.fromarray(on_white(image, points=points))
+    for x, y, label in points:
+        ImageDraw.Draw(drawn).circle((x, y), 7, "lime" if label == 1 else "red", "black")
+    return np.asarray(drawn)
+
+
+def objects(coffee: np.ndarray, astronaut: np.ndarray) -> list[list[np.ndarray]]:
+    on_table = [(170, 16, 412, 306), (322, 64, 426, 328), (75, 68, 482, 390)]
+    in_studio = [(20, 14, 366, 512), (276, 342, 512, 512), (354, 0, 468, 288)]
     return [
-        [on_white(coffee), np.asarray(boxed), on_white(coffee, box=box)],
-        [on_white(astronaut), painted, on_white(astronaut, marks=strokes)],
+        [from_boxes(image, boxes), from_clicks(image, points[:1]), from_clicks(image, points)]
+        for image, boxes, points in (
+            (coffee, on_table, [(290, 140, 1), (150, 280, 2)]),
+            (astronaut, in_studio, [(170, 330, 1), (400, 440, 1)]),
+        )
     ]
 
 
@@ -74,7 +82,7 @@ def main() -> None:
         for image in photos
     ]
     sheet("peers", ["segmenter", *others], rows)
-    sheet("cutouts", ["no hint", "a box, or strokes", "with that hint"], cutouts(coffee, astronaut))
+    sheet("objects", ["three boxes", "one click", "a second click"], objects(coffee, astronaut))
 
 
 if __name__ == "__main__":

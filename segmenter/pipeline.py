@@ -3,6 +3,7 @@
 image -> SLIC superpixels -> region graph -> edge weights                    `ImageGraph.of`
       -> normalized Laplacian -> smallest eigenvectors -> k parts            jobs/segment.py
       or a prior for what is object -> Laplacian solve -> two parts          jobs/cutout
+      or hints -> a network on the object's window
       -> boundaries refined at full resolution -> labels                     `draw`, `result`
 """
 

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("in_process")
 
 
 def found(**options):
-    result = find_sources(["in"], Path("out"), settled(options, InputOptions))
+    result = find_sources(["in"], Path("out"), [], settled(options, InputOptions))
     return [source.relative for source in result.sources], result.skipped
 
 

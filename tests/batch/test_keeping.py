@@ -105,7 +105,7 @@ def test_marks_last_when_their_file_is_used_for_another_image(contents):
 
     shutil.rmtree("out/.hints")
     assert statuses(cutout()) == ["unchanged"] * 2
-    assert "marks given for it earlier" in cutout(min_area=2)[0].error
+    assert "hints given for it earlier" in cutout(min_area=2)[0].error
 
 
 def test_kept_marks_outrank_the_folders_k(segment):

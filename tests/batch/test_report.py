@@ -73,14 +73,10 @@ def test_failures_come_first_names_stay_text_and_the_controls_work(draw, segment
       seen.shifts.push(shift());
       choose("sort", "fewest", "change");
       seen.byFewest = names();
-      choose("sort", "doubt", "change");
-      seen.confidences = all("small").map((line) => line.textContent.split("confidence ")[1]);
       choose("filter", "A1", "input");
       return { ...seen, filtered: names() };
     """)
     assert (seen["title"], seen["heading"]) == ("segmenter report", "5 images, 1 failed")
-    confidences = [float(text) for text in seen["confidences"] if text]
-    assert len(set(confidences)) > 1 and confidences == sorted(confidences)
     assert seen["byName"] == ["z</script><b>.png", markup, "a2.png", "a10.png", "flat.png"]
     assert seen["widths"] == [128, 128, 128, 60]
     assert [Path("out", link).is_file() for link in seen["links"]] == [True] * 4
@@ -150,3 +146,11 @@ def test_results_saved_by_themselves_join_it(draw, segment, browse):
     """)
     assert seen[0] == ["overlay/a.jpg", "6 segments"]
     assert [source for source, _ in seen[1:]] == ["overlay/alone.jpg", "thumbnails/segment/b.jpg"]
+
+
+def test_the_least_confident_can_come_first(draw, browse):
+    draw(*(f"in/{number}.png" for number in range(5)))
+    items = segmenter.cutout_folder("in", "out", boxes=[(5, 5, 40, 30), (30, 20, 60, 45)])
+    expected = [item.source.name for item in sorted(items, key=lambda item: item.confidence)]
+    assert expected != sorted(expected)
+    assert browse('choose("sort", "doubt", "change"); return names();') == expected

@@ -14,7 +14,7 @@ _FIRMNESS = 0.02
 
 
 def contrast_odds(image: ImageGraph, question: Question, window: np.ndarray) -> np.ndarray:
-    """Log odds at the working resolution, from the graph of the window."""
+    """Log odds at the working resolution, from a graph that covers just the window."""
     graph, cues = image.graph, Cues(image.graph, image.affinity)
     if not len(graph):
         return np.full(graph.nodes.shape, -1, np.float32)
@@ -31,8 +31,8 @@ def contrast_odds(image: ImageGraph, question: Question, window: np.ndarray) -> 
         chance[missed < cues.barrier(off).clip(max=_CLEAR)] = 1
         chance[extra < cues.barrier(on).clip(max=_CLEAR)] = 0
     else:
-        outside = ~holds(window if question.box is None else question.box, centres)
-        chance = cues.spreader(_FIRMNESS)(set_apart(cues, outside, on, off))
+        inside = holds(window if question.box is None else question.box, centres)
+        chance = inside * cues.spreader(_FIRMNESS)(set_apart(cues, ~inside, on, off))
     chance = np.append(chance, 0).clip(0.02, 0.98)
     return np.log(chance / (1 - chance), dtype=np.float32)[graph.nodes]
 
@@ -46,9 +46,15 @@ def set_apart(
         to_background = cues.barrier(off)
     else:
         cells = nearest(graph.nodes, (_RIM_CELLS, _RIM_CELLS))
-        rim = np.flatnonzero(outside) if outside.mean() > 0.05 else rim_of(cells)
+        crossing = graph.pairs[outside[graph.pairs].sum(1) == 1]
+        rim = np.unique(crossing[outside[crossing]]) if 0.05 < outside.mean() < 1 else rim_of(cells)
         # Background reaches two of the four sides; an object may touch one.
-        y, x = (graph.centre[rim] / graph.nodes.shape - 0.5).T
+        frame = graph.centre[rim]
+        y, x = (
+            ((frame - frame.min(0)) / (np.ptp(frame, axis=0) + 1e-9) - 0.5).T
+            if len(rim)
+            else frame.T
+        )
         side = 2 * (y > x) + (y > -x)
         to_background = np.sort([cues.barrier(rim[side == one]) for one in range(4)], axis=0)[1]
     if len(on):

@@ -12,7 +12,6 @@ from segmenter.jobs.cutout.question import Question, window_around
 from segmenter.labels.windows import area, holding, joined, overlap, part, sides, whole
 from segmenter.pipeline import ImageGraph
 
-_MOST_LOOKS = 3
 _NEAR_ENOUGH = 0.7  # the IoU of two windows at which the second would show nothing new
 _SPECK = 0.02  # of the object's largest piece
 _SURE = 4.0  # log odds
@@ -31,7 +30,7 @@ def boxed(image: ImageGraph, box: np.ndarray) -> Look:
 def marked(image: ImageGraph, question: Question) -> Look:
     """Look at the whole image, and then closer at what the marks have picked."""
     window = whole(image.picture.shape)
-    for _ in range(_MOST_LOOKS if image.weighting.hint_models else 1):
+    for _ in range(_looks(image, 3)):
         look = _without_specks(_heeding(image, question, window), question)
         thing = look.place((look.odds > 0) | look.under(question.on))
         window = window_around(thing, image.picture.shape)
@@ -55,11 +54,11 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
     assert before
     thing, confidence = before.reach(holding(marks)), before.confidence
     window = window_around(thing, shape)
-    for _ in range(_MOST_LOOKS - 1):  # it starts with the object's window, not the whole image
+    for _ in range(_looks(image, 2)):
         look = _heeding(image, question, window)
-        was = before.on_grid(window, look.odds.shape)
+        was = before.on_grid(look.window, look.odds.shape)
         change = _pointed_at(((look.odds > 0) == is_object) & (was != is_object), look.under(marks))
-        if area(window) >= area(thing):
+        if area(look.window) >= area(thing):
             confidence = look.expected_overlap(was ^ change)
         place, close_up = look.place(change), _CLOSE_UP * sides(thing).max()
         if sides(place).max() < close_up and area(thing) > look.odds.size:
@@ -80,6 +79,11 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
     else:
         inside &= drawn.mask | ~free
     return Patch.of(mask, confidence, window[0])
+
+
+def _looks(image: ImageGraph, most: int) -> int:
+    """Only a network sees more from closer."""
+    return most if image.weighting.hint_models else 1
 
 
 def _heeding(image: ImageGraph, question: Question, window: np.ndarray) -> Look:

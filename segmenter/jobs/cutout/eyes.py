@@ -1,4 +1,4 @@
-"""The two ways to answer a question about a window: by trained networks, or by its own graph."""
+"""The two ways to answer a question about a window: by trained networks, or by the graph alone."""
 
 from collections.abc import Callable
 
@@ -20,13 +20,16 @@ _FALSE_COLOURS = np.array([[1, 1, 0.5], [1, -1, 0.5], [1, 0, -1]], np.float32)
 _TOKEN_CELL, _PATCHES = 16, 15  # pixels of a network's input, and the backbone's along a side
 _MEMORY = 0.5  # shown the mask so far at full strength, a network changes too little of it
 _GRAPH_SAY, _FIRMNESS = 2.0, 0.02  # the log odds that the graph can add, and how far it spreads
-_ENOUGH = 100  # nodes in a window, for the graph to have its full say
+_ENOUGH = 100  # nodes in a window, for the image's graph to know what it holds
 
 
 def look_at(image: ImageGraph, question: Question, window: np.ndarray) -> Look:
     if not image.weighting.hint_models:
-        if area(window) < area(whole(image.picture.shape)):
+        everything = whole(image.picture.shape)
+        if area(window) * len(image.graph) < area(everything) * min(_ENOUGH, len(image.graph) / 4):
             image = ImageGraph.of(image.picture.cropped(window), image.options)
+        else:
+            window = everything
         return Look(window, contrast_odds(image, question, window))
     look = Look(window, _network_odds(image, question, window))
     # Clicks leave more open than a box does, and the graph's boundaries help to settle it.

@@ -65,7 +65,7 @@ class Look:
         labels = (self.over(window, working.shape) > 0).astype(np.int32)
         if working.valid is not None:
             labels[~working.valid] = -1
-        if area(self.window) > self.odds.size:  # or else the look has seen every pixel
+        if area(self.window) >= self.odds.size:  # an enlarged view has drawn finer than this could
             refine(labels, working)
         return Patch(window, enlarge(labels, working, seen) > 0, self.expected_overlap(found))
 
