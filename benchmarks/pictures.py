@@ -54,7 +54,11 @@ def objects(coffee: np.ndarray, astronaut: np.ndarray) -> list[list[np.ndarray]]
     return [
         [from_boxes(image, boxes), from_clicks(image, points[:1]), from_clicks(image, points)]
         for image, boxes, points in (
-            (coffee, on_table, [(290, 140, 1), (150, 280, 2)]),
+            (
+                coffee,
+                on_table,
+                [(290, 140, 1), (150, 280, 2), (430, 270, 2), (370, 280, 2), (140, 140, 2)],
+            ),
             (astronaut, in_studio, [(170, 330, 1), (400, 440, 1)]),
         )
     ]
@@ -82,7 +86,7 @@ def main() -> None:
         for image in photos
     ]
     sheet("peers", ["segmenter", *others], rows)
-    sheet("objects", ["three boxes", "one click", "a second click"], objects(coffee, astronaut))
+    sheet("objects", ["three boxes", "one click", "more clicks"], objects(coffee, astronaut))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class Prepared(ImageGraph):
         self,
         *,
         marks: ImageSource | None = None,
-        start: ImageSource | None = None,
+        start: ImageSource | Segmentation | None = None,
         boxes: Boxes | None = None,
         **options: Unpack[ObjectOptions],
     ) -> Segmentation:

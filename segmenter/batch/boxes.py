@@ -18,6 +18,9 @@ from segmenter.reading.extensions import IMAGE_EXTENSIONS
 
 log = logging.getLogger("segmenter")
 
+# A data set keeps its images and their boxes in folders that mirror each other.
+_LIKE_IMAGES = "labels", "annotations", "jpegimages"
+
 Closeness = tuple[int, bool, bool, bool]
 
 
@@ -128,7 +131,8 @@ def _key(name: str) -> str:
 
 
 def _parts(name: str) -> list[str]:
-    return posixpath.normpath(_stem(_plain(name))).casefold().split("/")
+    *folders, stem = posixpath.normpath(_stem(_plain(name))).casefold().split("/")
+    return [*("images" if folder in _LIKE_IMAGES else folder for folder in folders), stem]
 
 
 def _plain(name: str) -> str:

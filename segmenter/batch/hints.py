@@ -15,7 +15,6 @@ from segmenter.batch.sources import stamp
 from segmenter.jobs import Job
 
 HINT_FILES = "marks", "start"
-_OF_BOXES = "boxes", "classes", "instances"
 
 
 @dataclass(frozen=True)
@@ -31,11 +30,9 @@ def hints_kind(command: str) -> str:
     return f"hints/{command}"
 
 
-def has_hints(attempt: Attempt, job: Job, besides: str = "") -> bool:
-    settings = (attempt.settings.get(name) for name in job.hints if name != besides)
-    return any(role in attempt.inputs for role in HINT_FILES) or any(
-        s is not None for s in settings
-    )
+def given_hints(attempt: Attempt, job: Job) -> set[str]:
+    settings = {name for name in job.hints if attempt.settings.get(name) is not None}
+    return settings | (attempt.inputs.keys() & HINT_FILES)
 
 
 def hints_files(kind: str, name: str, arguments: Mapping[str, Any]) -> list[tuple[str, bytes]]:
@@ -44,36 +41,43 @@ def hints_files(kind: str, name: str, arguments: Mapping[str, Any]) -> list[tupl
 
 
 def kept_hints(record: Record, now: Attempt, job: Job, folder: Path) -> KeptHints | None:
-    """Those that still hold beside the hints of `now`.
-
-    New hints replace the old, except that boxes and their corrections each outlast the other.
-    """
+    """Those of an image's earlier hints that still hold beside the hints of `now`."""
     own = [o for o in record.outputs.values() if o.made_by.settings.get("command") == job.name]
-    kept = record.outputs.get(hints_kind(job.name))
-    # Release 0.1.0 has no such kind, and there the command's newest output tells.
-    if not own or not has_hints(then := (kept or own[-1]).made_by, job):
+    if not own:
         return None
-    boxes = then.settings.get("boxes")
-    names = {*job.hints, *job.kept_with_hints, *(() if boxes is None else _OF_BOXES)}
-    if now.settings.get("boxes") is not None:
-        if now.settings["boxes"] != boxes or has_hints(now, job, besides="boxes"):
-            return None
-        if not has_hints(then, job, besides="boxes"):
-            return None
-        names -= set(_OF_BOXES)
-    elif has_hints(now, job):
-        corrects_boxes = boxes and now.settings.get("box") is None and "start" not in now.inputs
-        return (
-            KeptHints({n: then.settings[n] for n in _OF_BOXES}, {}, {}) if corrects_boxes else None
-        )
-    inputs = {role: then.inputs[role] for role in HINT_FILES if then.inputs.get(role)}
+    kept = record.outputs.get(hints_kind(job.name))
+    then = (kept or own[-1]).made_by  # release 0.1.0 has no such kind, and its newest output tells
+    if not (lasting := _lasting(given_hints(then, job), given_hints(now, job))):
+        return None
+    names = {*lasting, *job.kept_with_hints, *(("instances",) if "boxes" in lasting else ())}
+    settings = {name: value for name, value in then.settings.items() if name in names}
+    if now.settings.get("classes") is not None:
+        settings.pop("classes", None)
+    if "points" in lasting:
+        settings["points"] = _continued(settings["points"], now.settings.get("points") or [])
+    inputs = {role: then.inputs[role] for role in lasting & {*HINT_FILES} if then.inputs[role]}
     copies = [folder / path for path in (kept.files if kept else ()) if is_inside(path)]
     files = {role: _readable(role, given, copies, folder) for role, given in inputs.items()}
-    return KeptHints(
-        {name: value for name, value in then.settings.items() if name in names},
-        inputs,
-        {role: str(file) for role, file in files.items() if file},
+    return KeptHints(settings, inputs, {role: str(file) for role, file in files.items() if file})
+
+
+def _lasting(then: set[str], now: set[str]) -> set[str]:
+    """New hints replace the old, but points add to them, and boxes go on beside corrections."""
+    if now & {"box", "start"}:
+        return set()
+    if "marks" in now:
+        return then & {"boxes"} - now
+    if "boxes" in now:
+        return then & {"marks", "points"} if "boxes" in then else set()
+    return then
+
+
+def _continued(earlier: list[Any], new: list[Any]) -> list[Any]:
+    """A command may repeat the last points, or all of them, before its own."""
+    repeated = max(
+        count for count in range(len(new) + 1) if earlier[len(earlier) - count :] == new[:count]
     )
+    return earlier + new[repeated:]
 
 
 def _readable(role: str, given: dict[str, Any], copies: list[Path], folder: Path) -> Path | None:

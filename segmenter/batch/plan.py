@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from segmenter.batch.annotator import Annotator, with_image
 from segmenter.batch.companions import Companions
 from segmenter.batch.folder import OutputFolder
-from segmenter.batch.hints import HINT_FILES, has_hints, hints_kind, kept_hints
+from segmenter.batch.hints import HINT_FILES, given_hints, hints_kind, kept_hints
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.names import Names
 from segmenter.batch.report import thumbnail_kind
@@ -164,7 +164,7 @@ class Plan:
             return replace(step, record=before)
         if self._request.run["report"] and self._joins_report:
             stale.append(thumbnail_kind(command))
-        if has_hints(record.latest, self._request.job) or (
+        if given_hints(record.latest, self._request.job) or (
             before and hints_kind(command) in before.outputs
         ):
             stale.append(hints_kind(command))

@@ -212,6 +212,29 @@ def test_boxes_and_their_corrections_outlast_each_other():
     assert Image.open(f"out/labels/{STEM}.png").getpixel((145, 60)) == 0
 
 
+def test_points_add_to_the_hints_so_far_and_a_repeat_adds_nothing(manifest):
+    cut("in/plain.png", box=BOXES[0], classes=["cat"])
+    first, second = (3, 3, 2), (120, 60, 1)
+    runs = [[first], [second], [second], [first, second]]
+    statuses = [cut("in/plain.png", points=points)[0].status for points in runs]
+    assert statuses == ["done", "done", "unchanged", "unchanged"]
+    cut("in/plain.png", classes=["dog"])
+    [line] = manifest()
+    assert (line["settings"]["box"], line["settings"]["points"]) == (
+        BOXES[0],
+        [[*first], [*second]],
+    )
+    assert [name for name, _ in objects()] == ["dog"]
+
+
+def test_a_data_set_may_be_given_by_its_root():
+    Path("set/images").mkdir(parents=True)
+    Path("in/trip").rename("set/images/train")
+    written({"set/labels/train/café.txt": YOLO.replace("0.93", "0.93 1"), "set/README.txt": "?"})
+    assert [item.k for item in cut("set", boxes="set")] == [2]
+    np.testing.assert_allclose(objects()[1][1], [100, 40, 40, 50], atol=1)
+
+
 def test_a_category_names_every_box():
     cut(**written(FORMATS["coco"]), category="thing")
     assert [name for name, _ in objects()] == ["thing"] * 2

@@ -109,7 +109,7 @@ def test_pixels_that_are_left_out_stay_out(discs, painted):
     for hints in ({"boxes": BOXES[:1]}, {"points": [(*LEFT, 1)]}, {"start": truth > 0}):
         labels = prepared.cutout(**hints).labels
         assert labels[150, 110] == 1 and not labels[:, 130:].any()
-    with pytest.raises(segmenter.SegmenterError, match="only pixels that are left out"):
+    with pytest.raises(segmenter.SegmenterError, match="only pixels that are left"):
         prepared.cutout(boxes=BOXES)
 
 
@@ -152,3 +152,27 @@ def test_a_further_click_repeats_no_earlier_one(photo, monkeypatch):
     )
     photo.cutout(points=points)
     assert {len(question.on) + len(question.off) for question in asked} == {3}
+
+
+def test_a_box_whose_object_is_erased_still_obeys_the_marks(two):
+    marks = np.where(np.indices((300, 400))[0] < 190, 2, 0)
+    result = two[0].cutout(boxes=BOXES[:1], marks=marks)
+    assert result.k == 1 and result.labels.any() and not result.labels[:190].any()
+
+
+def test_a_click_on_an_empty_start_picks_afresh(two):
+    prepared, truth = two
+    labels = prepared.cutout(start=np.zeros_like(truth), points=[(*LEFT, 1)]).labels
+    assert mask_iou(labels, truth == 1) > 0.97
+
+
+@pytest.mark.parametrize("hints", [{"box": BOXES[0]}, {"boxes": BOXES[:1]}])
+def test_a_click_beyond_the_box_adds_what_it_points_at(two, hints):
+    prepared, truth = two
+    assert mask_iou(prepared.cutout(**hints, points=[(*RIGHT, 1)]).labels, truth) > 0.96
+
+
+def test_of_two_boxes_on_one_thing_the_earlier_has_it(two):
+    prepared, truth = two
+    labels = prepared.cutout(boxes=[BOXES[0], np.add(BOXES[0], [3, 3, -3, -3])]).labels
+    assert np.sum(labels == 1) > 0.85 * np.sum(truth == 1)

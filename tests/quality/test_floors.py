@@ -2,8 +2,12 @@
 
 from importlib.resources import files
 
+import numpy as np
 import pytest
 
+from benchmarks import clicks, datasets
+from benchmarks.objects import Ours
+from segmenter.labels.scores import mask_iou
 from segmenter.models import shipped
 from tests.quality.cases import public_score, small_score
 
@@ -37,3 +41,21 @@ def test_on_the_samples_and_generated_scenes(model):
 
 def test_on_public_data(model, data):
     assert public_score(model, data) >= FLOORS[model][1]
+
+
+def test_boxes_on_everyday_photos_and_doubt_of_the_bad_masks(data):
+    overlaps, confidence = [], []
+    for image, boxes, truths in datasets.objects(data):
+        seen = Ours("learned", image)
+        overlaps += map(mask_iou, seen.boxed(boxes), truths)
+        confidence += list(seen.confidence)
+    is_bad = np.array(overlaps)[np.argsort(confidence)] < 0.5
+    assert np.mean(overlaps) >= 0.79
+    assert is_bad[: len(is_bad) // 5].sum() >= is_bad.sum() / 2
+
+
+def test_few_clicks_are_needed_and_hardly_any_does_harm(data):
+    photos = datasets.scribbles(data)
+    curves = [clicks.overlaps(Ours("learned", image).clicked, truth) for image, truth, _ in photos]
+    assert np.mean(list(map(len, curves))) <= 2.8
+    assert np.mean(np.concatenate(list(map(np.diff, curves))) < -0.05) <= 0.04

@@ -27,7 +27,7 @@ def cutout(
     *,
     mask: ImageSource | None = None,
     marks: ImageSource | None = None,
-    start: ImageSource | None = None,
+    start: ImageSource | Segmentation | None = None,
     boxes: Boxes | None = None,
     **options: Unpack[CutoutOptions],
 ) -> Segmentation:

@@ -28,7 +28,7 @@ def _chances(image: ImageGraph) -> np.ndarray:
     if not len(graph):
         return np.empty(0)
     if image.weighting.object_prior is None:
-        return cues.spreader(_CONTRAST_FIRMNESS)(set_apart(cues, np.zeros(len(graph), bool)))
+        return cues.spreader(_CONTRAST_FIRMNESS)(set_apart(cues))
     kind, name = image.weighting.object_prior
     network = shipped(name)
     spread = cues.spreader(network.settings["firmness"])

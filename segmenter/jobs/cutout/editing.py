@@ -12,6 +12,7 @@ from segmenter.jobs.cutout.question import Question, window_around
 from segmenter.labels.windows import area, holding, joined, overlap, part, sides, whole
 from segmenter.pipeline import ImageGraph
 
+_MOST_LOOKS = 3
 _NEAR_ENOUGH = 0.7  # the IoU of two windows at which the second would show nothing new
 _SPECK = 0.02  # of the object's largest piece
 _SURE = 4.0  # log odds
@@ -30,7 +31,7 @@ def boxed(image: ImageGraph, box: np.ndarray) -> Look:
 def marked(image: ImageGraph, question: Question) -> Look:
     """Look at the whole image, and then closer at what the marks have picked."""
     window = whole(image.picture.shape)
-    for _ in range(_looks(image, 3)):
+    for _ in range(_looks(image)):
         look = _without_specks(_heeding(image, question, window), question)
         thing = look.place((look.odds > 0) | look.under(question.on))
         window = window_around(thing, image.picture.shape)
@@ -43,6 +44,9 @@ def corrected(image: ImageGraph, question: Question) -> Patch:
     """`question.before`, with what its marks object to mended."""
     patch = question.before
     assert patch
+    if len(question.on) and question.box is None and not patch.mask.any():
+        patch = marked(image, replace(question, before=None)).drawn(image.picture)
+        question = replace(question, before=patch)
     for is_object, marks in zip((True, False), question.objections(), strict=True):
         if len(marks):
             patch = _mended(image, replace(question, before=patch), marks, is_object)
@@ -54,7 +58,7 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
     assert before
     thing, confidence = before.reach(holding(marks)), before.confidence
     window = window_around(thing, shape)
-    for _ in range(_looks(image, 2)):
+    for count in range(_looks(image)):
         look = _heeding(image, question, window)
         was = before.on_grid(look.window, look.odds.shape)
         change = _pointed_at(((look.odds > 0) == is_object) & (was != is_object), look.under(marks))
@@ -65,7 +69,8 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
             window = window_around(place + np.outer([-0.5, 0.5], close_up - sides(place)), shape)
         else:
             window = window_around(joined(thing, place), shape)
-        if overlap(window, look.window) > _NEAR_ENOUGH:
+        is_growing = area(window) > area(look.window)  # only that is worth a third look
+        if overlap(window, look.window) > _NEAR_ENOUGH or (count and not is_growing):
             break
     # A little wider than the change, or a seam could stay between it and the rest.
     allowed = _grown(change, 2)
@@ -81,9 +86,9 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
     return Patch.of(mask, confidence, window[0])
 
 
-def _looks(image: ImageGraph, most: int) -> int:
+def _looks(image: ImageGraph) -> int:
     """Only a network sees more from closer."""
-    return most if image.weighting.hint_models else 1
+    return _MOST_LOOKS if image.weighting.hint_models else 1
 
 
 def _heeding(image: ImageGraph, question: Question, window: np.ndarray) -> Look:

@@ -16,6 +16,7 @@ from segmenter.options import DEFAULT_CLASS, box_corners, box_list, check_beside
 from segmenter.reading import read_marks, read_mask
 from segmenter.reading.sources import name_of
 from segmenter.reading.strokes import BACKGROUND, OBJECT
+from segmenter.result import Segmentation
 
 Click = tuple[int, int, bool]
 """A row, a column, and whether the object is there."""
@@ -81,6 +82,7 @@ def _window(corners: tuple[float, ...], picture: Picture) -> np.ndarray:
 
 def _start(source: Any, picture: Picture) -> Patch:
     """Copied, since it is remembered. Whoever gives a mask is taken to trust it."""
+    source = source.labels > 0 if isinstance(source, Segmentation) else source
     patch = Patch.of(read_mask(source, picture, "start"), 1)
     return Patch(patch.window, patch.mask.copy(), 1)
 

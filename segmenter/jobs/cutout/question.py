@@ -38,6 +38,11 @@ class Question:
             return replace(self, on=np.vstack([on, pixel]), off=off)
         return replace(self, on=on, off=np.vstack([off, pixel]))
 
+    def reaching_its_marks(self) -> Self:
+        """Without the box, if the object is marked beyond it."""
+        is_inside = self.box is None or holds(self.box.round(), self.on).all()
+        return self if is_inside else replace(self, box=None)
+
     def objections(self) -> tuple[np.ndarray, np.ndarray]:
         """The marks that `before` goes against: those of the object, and of the background."""
         assert self.before

@@ -22,7 +22,8 @@ def selected(image: ImageGraph, hints: Hints) -> Question:
     else:
         question, done = _begun(image, hints)
     for click in hints.clicks[done:]:
-        question = _answered(image, question.clicked(*click))
+        question = question.clicked(*click)
+        question = _answered(image, question.reaching_its_marks() if click[2] else question)
     if hints.clicks or hints.has_beginning:  # or else a first click would begin afresh
         memory["last"] = hints, question
     return question

@@ -15,6 +15,7 @@ from segmenter.labels.windows import area, common, holds, part, sides, widened
 from segmenter.pipeline import ImageGraph
 
 _SMALL_LEAN = 2  # log odds for each e-fold of area: small things mostly lie on large ones
+_DOUBLE = 0.8  # two masks that share so much are one thing, and the earlier box has it
 _LEAST_SHARE = 0.1  # of its own mask, which an object keeps whoever else claims it
 
 
@@ -26,9 +27,10 @@ def objects_in_boxes(
     questions = _questions(boxes, hints.all_marks())
     for box, question in zip(boxes, questions, strict=True):
         looks.append(boxed(image, box))
-        question = replace(question, before=looks[-1].drawn(picture))
-        patch = replace(question, before=corrected(image, question)).answer(picture, min_area)
-        patches.append(patch if patch.mask.any() else _filled(box, picture))
+        first = looks[-1].drawn(picture).clipped(box)
+        asked = replace(question.reaching_its_marks(), before=first)
+        patch = replace(asked, before=corrected(image, asked)).answer(picture, min_area)
+        patches.append(patch if patch.mask.any() else _stand_in(first, question, picture))
     labels = np.zeros(picture.shape, np.int32)
     sizes = np.array([np.count_nonzero(patch.mask) for patch in patches])
     for index in range(len(patches)):
@@ -55,16 +57,19 @@ def _questions(boxes: list[np.ndarray], marks: Question) -> list[Question]:
     ]
 
 
-def _filled(box: np.ndarray, picture: Picture) -> Patch:
-    """A box says that there is an object, though none could be seen."""
-    window = widened(box, 0, picture.shape)
-    mask = np.ones(sides(window), bool) if picture.valid is None else part(picture.valid, window)
-    if not mask.any():
+def _stand_in(first: Patch, question: Question, picture: Picture) -> Patch:
+    """A box says that there is an object, though none could be seen or none is left."""
+    assert question.box is not None
+    window = widened(question.box, 0, picture.shape)
+    filled = first if first.mask.any() else Patch(window, np.ones(sides(window), bool), 0)
+    patch = replace(question, box=window, before=filled).answer(picture, 0)
+    if not patch.mask.any():
         (y0, x0), (y1, x1) = window
         raise SegmenterError(
-            f"{picture.name}: the box ({x0}, {y0}, {x1}, {y1}) holds only pixels that are left out"
+            f"{picture.name}: the object in the box ({x0}, {y0}, {x1}, {y1}) has only pixels that "
+            "are left out or marked as background"
         )
-    return Patch(window, mask, 0)
+    return replace(patch, confidence=0)
 
 
 def _claim(
@@ -74,12 +79,15 @@ def _claim(
     patch = patches[index]
     held, won = part(labels, patch.window), patch.mask.copy()
     for rival in np.unique(held[won & (held > 0)]) - 1:
-        both = common(common(patch.window, looks[index].window), looks[rival].window)
-        both = common(both, patches[rival].window)
-        if area(both):
-            mine, theirs = (looks[one].over(both) - handicaps[one] for one in (index, rival))
+        theirs, both = patches[rival], common(patch.window, looks[index].window)
+        contested = (held == rival + 1) & won
+        shared = np.count_nonzero(contested)
+        if shared > _DOUBLE * max(np.count_nonzero(one.mask) for one in (patch, theirs)):
+            won &= ~contested
+        elif area(both := common(both, common(theirs.window, looks[rival].window))):
+            own, other = (looks[one].over(both) - handicaps[one] for one in (index, rival))
             part(won, both - patch.window[0])[
-                (part(labels, both) == rival + 1) & (theirs >= mine)
+                part(contested, both - patch.window[0]) & (other >= own)
             ] = 0
     np.putmask(held, won, index + 1)
 

@@ -83,7 +83,8 @@ def understanding(file: Path) -> Iterator[None]:
 def _files_in(folder: Path) -> Iterator[Path]:
     for file in folder.rglob("*"):
         is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in _ENDINGS and file.name != _NAME_FILES[0] and not is_hidden:
+        is_about_the_set = file.name == _NAME_FILES[0] or file.name.startswith("README")
+        if file.suffix.lower() in _ENDINGS and not (is_hidden or is_about_the_set):
             yield file
 
 

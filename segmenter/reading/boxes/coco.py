@@ -11,7 +11,8 @@ from segmenter.reading.boxes.entry import Boxes, Entry, numbers
 
 def entries(file: Path, document: Any, legend: dict[str, Any]) -> Iterator[Entry]:
     """`legend` is a COCO document with the images and categories that this one lacks."""
-    document = legend | ({"annotations": document} if isinstance(document, list) else document)
+    is_result = isinstance(document, list)
+    document = legend | ({"annotations": document} if is_result else document)
     images = {str(image["id"]): image for image in document.get("images", ())}
     rows: dict[str, list[Any]] = {number: [] for number in images}
     for row in document["annotations"]:
@@ -23,7 +24,12 @@ def entries(file: Path, document: Any, legend: dict[str, Any]) -> Iterator[Entry
         image = images[number] if images else own[0]
         name = image["file_name"] if images else image.get("file_name")
         size = numbers(image.get(side) or 0 for side in ("width", "height")) if images else (0, 0)
-        yield Entry(str(name or number), file, partial(_boxes, own, names, *size), not name)
+        yield Entry(
+            str(name or number),
+            file,
+            partial(_boxes, own, names, *size, is_result=is_result),
+            not name,
+        )
 
 
 def class_names(document: dict[str, Any]) -> dict[int, str]:
@@ -36,9 +42,12 @@ def _names_in(rows: list[Any]) -> dict[int, str]:
     return {number: str(names[number] or number) for number in sorted(names)}
 
 
-def _boxes(rows: list[Any], names: dict[int, str], width: float, height: float) -> Boxes:
+def _boxes(
+    rows: list[Any], names: dict[int, str], width: float, height: float, *, is_result: bool
+) -> Boxes:
+    """A detector's best come first, since of two boxes on one thing the earlier has it."""
     corners, classes = [], []
-    for row in rows:
+    for row in sorted(rows, key=lambda row: -float(row.get("score") or 0) * is_result):
         if int(row.get("iscrowd") or 0):
             continue
         if (number := int(row["category_id"])) not in names:

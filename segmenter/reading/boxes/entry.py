@@ -69,7 +69,7 @@ class Entry:
 def numbers(values: Any) -> list[float]:
     found = [float(value) for value in values]
     if not all(map(math.isfinite, found)):
-        raise ValueError(f"{values} are not all finite")
+        raise ValueError(f"{found} are not all finite")
     return found
 
 

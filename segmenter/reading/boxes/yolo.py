@@ -39,8 +39,9 @@ def class_names(data_set: dict[str, Any]) -> dict[int, str]:
 
 def _parsed(line: str, has_keypoints: bool) -> tuple[int, list[float]]:
     number, *values = numbers(line.split())
-    if has_keypoints or len(values) < 6:
-        x, y, width, height = values = values[:4]  # a confidence may follow
+    is_tracked = len(values) == 6 and line.split()[-1].isdigit()
+    if has_keypoints or is_tracked or len(values) < 6:
+        x, y, width, height = values = values[:4]  # a confidence and a track's id may follow
         box = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
     else:
         box = around(values := values[: len(values) // 2 * 2])
