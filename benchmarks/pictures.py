@@ -48,20 +48,10 @@ def from_clicks(image: np.ndarray, points: list[tuple[int, int, int]]) -> np.nda
     return np.asarray(drawn)
 
 
-def objects(coffee: np.ndarray, astronaut: np.ndarray) -> list[list[np.ndarray]]:
-    on_table = [(170, 16, 412, 306), (322, 64, 426, 328), (75, 68, 482, 390)]
-    in_studio = [(20, 14, 366, 512), (276, 342, 512, 512), (354, 0, 468, 288)]
-    return [
-        [from_boxes(image, boxes), from_clicks(image, points[:1]), from_clicks(image, points)]
-        for image, boxes, points in (
-            (
-                coffee,
-                on_table,
-                [(290, 140, 1), (150, 280, 2), (430, 270, 2), (370, 280, 2), (140, 140, 2)],
-            ),
-            (astronaut, in_studio, [(170, 330, 1), (400, 440, 1)]),
-        )
-    ]
+def objects(astronaut: np.ndarray) -> list[list[np.ndarray]]:
+    boxes = [(20, 14, 366, 512), (276, 342, 512, 512), (354, 0, 468, 288)]
+    points = [(170, 330, 1), (400, 440, 1)]
+    return [[from_boxes(astronaut, boxes), *(from_clicks(astronaut, points[:n]) for n in (1, 2))]]
 
 
 def main() -> None:
@@ -86,7 +76,7 @@ def main() -> None:
         for image in photos
     ]
     sheet("peers", ["segmenter", *others], rows)
-    sheet("objects", ["three boxes", "one click", "more clicks"], objects(coffee, astronaut))
+    sheet("objects", ["three boxes", "one click", "a second click"], objects(astronaut))
 
 
 if __name__ == "__main__":

@@ -72,8 +72,11 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
         is_growing = area(window) > area(look.window)  # only that is worth a third look
         if overlap(window, look.window) > _NEAR_ENOUGH or (count and not is_growing):
             break
+    others = look.under(question.off if is_object else question.on)
+    crumbs = _crumbs((was != is_object) & ~change, change, others)
+    look = look.with_odds(np.where(crumbs, _SURE if is_object else -_SURE, look.odds))
     # A little wider than the change, or a seam could stay between it and the rest.
-    allowed = _grown(change, 2)
+    allowed = _grown(change | crumbs, 2)
     drawn = look.drawn(image.picture, allowed)
     free = look.pixels_of(allowed, drawn.window)
     window = before.reach(drawn.window)
@@ -112,6 +115,16 @@ def _pointed_at(changed: np.ndarray, marks: np.ndarray) -> np.ndarray:
     solid = _grown(~_grown(~changed, 1), 1) | (_grown(marks, _REACH) & changed) | marks
     pieces, _ = ndimage.label(solid, _TOUCHING)
     return _grown(np.isin(pieces, pieces[marks]), 1) & changed | marks
+
+
+def _crumbs(left: np.ndarray, change: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """The specks that a change has cut off and left unchanged, unless they are marked."""
+    pieces, _ = ndimage.label(left, _TOUCHING)
+    is_crumb = np.zeros(pieces.max() + 1, bool)
+    is_crumb[pieces[_grown(change, 1)]] = True
+    is_crumb &= np.bincount(pieces.ravel()) < _SPECK * np.count_nonzero(change)
+    is_crumb[pieces[marks]] = is_crumb[0] = False
+    return is_crumb[pieces]
 
 
 def _grown(cells: np.ndarray, reach: int) -> np.ndarray:
