@@ -56,7 +56,7 @@ def objects(astronaut: np.ndarray) -> list[list[np.ndarray]]:
 
 def main() -> None:
     names = ("coffee.jpg", "astronaut.jpg", "rocket.jpg", "coins.png")
-    coffee, astronaut, rocket, coins = photos = [read(SAMPLES / name) for name in names]
+    _, astronaut, rocket, coins = photos = [read(SAMPLES / name) for name in names]
     rows = [[image, segmenter.segment(image).overlay(), on_white(image)] for image in photos[:1]]
     sheet("result", ["photo", "segmenter segment", "segmenter cutout"], rows)
     weightings = ["gray", "learned", "deep"]

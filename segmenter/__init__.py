@@ -1,4 +1,4 @@
-"""Spectral image segmentation: `segment`, `cutout`, `prepare`, and the same for folders."""
+"""Image segmentation: `segment`, `cutout`, `count`, `prepare`, and the same for folders."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from segmenter.errors import OptionError, SegmenterError
 
 __all__ = [
+    "CountFolderOptions",
+    "CountOptions",
     "CutoutFolderOptions",
     "CutoutOptions",
     "ImageSource",
@@ -21,6 +23,8 @@ __all__ = [
     "SegmentOptions",
     "Segmentation",
     "SegmenterError",
+    "count",
+    "count_folder",
     "cutout",
     "cutout_folder",
     "prepare",
@@ -31,16 +35,19 @@ __all__ = [
 ]
 
 _HOMES = {
-    "batch": (
+    "batch.api": (
+        "CountFolderOptions",
         "CutoutFolderOptions",
-        "Item",
         "SegmentFolderOptions",
+        "count_folder",
         "cutout_folder",
         "save",
         "segment_folder",
     ),
+    "batch.run": ("Item",),
     "image": ("Picture",),
-    "jobs": ("CutoutOptions", "ObjectOptions", "RegionOptions", "SegmentOptions"),
+    "jobs": ("CountOptions", "CutoutOptions", "ObjectOptions", "RegionOptions", "SegmentOptions"),
+    "jobs.count": ("count",),
     "jobs.cutout": ("cutout",),
     "jobs.segment": ("segment",),
     "labels.measures": ("Region",),
@@ -52,16 +59,25 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from segmenter import spectral
-    from segmenter.batch import (
+    from segmenter.batch.api import (
+        CountFolderOptions,
         CutoutFolderOptions,
-        Item,
         SegmentFolderOptions,
+        count_folder,
         cutout_folder,
         save,
         segment_folder,
     )
+    from segmenter.batch.run import Item
     from segmenter.image import Picture
-    from segmenter.jobs import CutoutOptions, ObjectOptions, RegionOptions, SegmentOptions
+    from segmenter.jobs import (
+        CountOptions,
+        CutoutOptions,
+        ObjectOptions,
+        RegionOptions,
+        SegmentOptions,
+    )
+    from segmenter.jobs.count import count
     from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
     from segmenter.labels.measures import Region

@@ -13,8 +13,8 @@ class OptionError(SegmenterError, ValueError):
 
 
 @contextmanager
-def within_memory() -> Iterator[None]:
+def within_memory(advice: str = "lower k or superpixels") -> Iterator[None]:
     try:
         yield
     except MemoryError as error:
-        raise SegmenterError("there is not enough memory; lower k or superpixels") from error
+        raise SegmenterError(f"there is not enough memory; {advice}") from error

@@ -6,6 +6,7 @@ A group is a `TypedDict`. Callers give any of its keys, and `settled` checks and
 import inspect
 import math
 import os
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ Solver = Literal["auto", "amg", "dense"]
 MAX_PIXELS = 300_000_000
 MOST_HINTS = 10_000  # boxes, or points
 DEFAULT_CLASS = "object"
+UNIT_SPELLINGS = dict.fromkeys(("micron", "microns", "um", "\\u00B5m", "\u03bcm"), "µm")
 
 Group = TypeVar("Group", bound=Mapping[str, Any])
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -108,6 +110,21 @@ def _names(options: Mapping[str, Any]) -> None:
         raise OptionError(f"classes must be a list of names, not {names!r}")
 
 
+def scale_of(size: Any) -> tuple[float, float, str]:
+    """A pixel's width, height and unit, from such as "0.65um", "0.5x0.25 mm" or a bare number."""
+    number = r"(\d*\.?\d+(?:[eE][-+]?\d+)?)"
+    if found := re.fullmatch(rf"{number}(?:\s*x\s*{number})?\s*([^\W\d_]*)", str(size).strip()):
+        width, height, unit = float(found[1]), float(found[2] or found[1]), found[3] or "unit"
+        if 0 < width * height < math.inf:
+            return width, height, UNIT_SPELLINGS.get(unit, unit)
+    raise OptionError(f"pixel_size must be a length such as 0.65um or 0.5x0.25mm, not {size!r}")
+
+
+def _rising_areas(options: Mapping[str, Any]) -> None:
+    if options["max_area"] < options["min_area"]:
+        raise OptionError("max_area must not be less than min_area")
+
+
 class ReadOptions(TypedDict, total=False):
     channels: Annotated[
         Sequence[int] | None, Option(None, "Channels that count, from 0. Default: all.")
@@ -119,6 +136,14 @@ class ReadOptions(TypedDict, total=False):
         ),
     ]
     frame: Annotated[int | None, Option(None, "Only this frame of a stack, from 0.", least=0)]
+    pixel_size: Annotated[
+        str | float | None,
+        Option(
+            None,
+            "A pixel's width, such as 0.65um, for physical sizes. Default: the file's.",
+            rule=lambda options: scale_of(options["pixel_size"]),
+        ),
+    ]
     max_pixels: Annotated[
         int, Option(MAX_PIXELS, "Refuse images with more pixels than this.", least=1)
     ]
@@ -213,6 +238,18 @@ class PieceOptions(TypedDict, total=False):
     instances: Annotated[
         bool, Option(False, "Number each connected piece by itself, for counting.")
     ]
+
+
+class ThingOptions(TypedDict, total=False):
+    diameter: Annotated[
+        float | None, Option(None, "A typical thing's diameter in pixels. Default: from the image.")
+    ]
+    min_area: Annotated[int, Option(0, "Leave out things of fewer pixels than this.", least=0)]
+    max_area: Annotated[
+        int | None,
+        Option(None, "Leave out things of more pixels than this.", least=1, rule=_rising_areas),
+    ]
+    exclude_edge: Annotated[bool, Option(False, "Leave out things that touch the image's edge.")]
 
 
 class PrepareOptions(GraphOptions, ReadOptions, total=False):

@@ -15,6 +15,7 @@ from segmenter.labels.drawing import overlay, reduced
 from segmenter.labels.matte import matted_bands
 from segmenter.labels.measures import Region, measure
 from segmenter.labels.runs import Runs
+from segmenter.options import DEFAULT_CLASS
 
 _NOTEBOOK_SIDE = 1000
 
@@ -24,8 +25,8 @@ class Segmentation:
     labels: np.ndarray = field(repr=False)
     """(H, W) int32: segments 1..k by falling area, and 0 for pixels left out.
 
-    Segments made from marks keep the marks' numbers, which may have gaps, and objects made from
-    boxes keep the boxes' order.
+    Segments made from marks keep the marks' numbers, which may have gaps, objects made from
+    boxes keep the boxes' order, and counted things are numbered from the top down.
     """
     k: int
     """The number of segments."""
@@ -47,6 +48,25 @@ class Segmentation:
     """(h, w) int32 at the working resolution: each pixel's graph node, or -1 if left out."""
     weights: sparse.csr_array = field(repr=False)
     """(nodes, nodes) symmetric edge weights."""
+    is_count: bool = field(default=False, repr=False)
+    """Whether the segments are counted things on a ground. They have no graph."""
+
+    @classmethod
+    def of_things(cls, picture: Picture, labels: np.ndarray, confidence: np.ndarray) -> Self:
+        return cls(
+            labels=labels,
+            k=len(confidence),
+            classes=(DEFAULT_CLASS,) * len(confidence),
+            confidence=confidence,
+            eigenvalues=np.empty(0),
+            eigenvectors=np.empty((0, 0)),
+            ncut=0.0,
+            solver="direct",
+            picture=picture,
+            nodes=np.empty((0, 0), np.int32),
+            weights=sparse.csr_array((0, 0)),
+            is_count=True,
+        )
 
     def __post_init__(self) -> None:
         names = self.classes
@@ -75,11 +95,26 @@ class Segmentation:
 
     def overlay(self) -> np.ndarray:
         """(H, W, 3) uint8: the picture with its segments tinted and outlined."""
-        return overlay(self.picture, self.labels)
+        return overlay(self.picture, self.labels, self.is_count)
 
     def regions(self) -> list[Region]:
         """Each segment's area, box, centroid and mean value, by rising label."""
         return measure(self.picture, self.labels)
+
+    def table(self) -> dict[str, np.ndarray]:
+        """The columns of the `table` output, by rising label, as `pandas.DataFrame` takes them."""
+        from segmenter.labels.table import measures
+
+        columns = measures(self.picture, self.labels)
+        return {
+            "label": columns["label"],
+            "class": np.array(self.classes, object),
+            "confidence": np.array(list(self.confidence_by_label().values())),
+        } | columns
+
+    def preview(self, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """The photo and its overlay, no larger than `side`."""
+        return reduced(self.picture, self.labels, side, self.is_count)
 
     def rgba(self) -> np.ndarray:
         """(H, W, 4): the photo, transparent where the label is 0. uint16 for 16-bit RGB."""
@@ -97,6 +132,6 @@ class Segmentation:
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""
-        file, (_, drawn) = io.BytesIO(), reduced(self.picture, self.labels, _NOTEBOOK_SIDE)
+        file, (_, drawn) = io.BytesIO(), self.preview(_NOTEBOOK_SIDE)
         Image.fromarray(drawn).save(file, "PNG", icc_profile=self.picture.icc_profile)
         return file.getvalue()

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from segmenter import models
+from training.counting.fitting import fit_counter
 from training.hints import fit_hints
 from training.objects import fit_deep_object
 from training.regions import fit_deep, fit_learned
@@ -24,6 +25,7 @@ RECIPES = {
     "learned_object": fit_saliency,
     "learned_hints": partial(fit_hints, name="learned_hints"),
     "things": fit_things,
+    "counter": fit_counter,
 }
 
 
@@ -36,7 +38,7 @@ def build(recipe, data, output, cache, effort):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds bsds500/, ecssd/, objects/ and duts/")
+    parser.add_argument("data", type=Path, help="holds the public data sets")
     parser.add_argument("recipes", nargs="+", choices=(*RECIPES, "all"))
     parser.add_argument("--output", type=Path, default=Path(models.__file__).parent)
     parser.add_argument("--cache", type=Path, default=Path("build/features"), help="for features")

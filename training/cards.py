@@ -45,6 +45,7 @@ CARDS = {
         "learned_object", _OBJECTS, _AUTOMATIC | {"sides": [256, 320]}, pretrained=MOBILENET
     ),
     "learned_hints": _card("learned_hints", _HINTED, {"side": 192}, pretrained=MOBILENET_LARGE),
+    "counter": _card("counter", ["2018 Data Science Bowl, 421 images", _SCENES], {}),
     "things": _card(
         "things",
         [_SCENES, f"{_BSDS}, as having no things"],

@@ -6,32 +6,42 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.optim.lr_scheduler import OneCycleLR
 
 
-def fit(network, loss_of_batch, steps, rate, decay=0.05, reports=40, checkpoint=None):
+def fit(
+    network, loss_of_batch, steps, rate, decay=0.05, reports=40, checkpoint=None, orthogonal=False
+):
     """AdamW on a one-cycle schedule. `loss_of_batch` is told the step, and draws its own batch.
 
-    A run that was broken off goes on from its `checkpoint` file.
+    With `orthogonal`, Muon fits the convolutions between the first and the last. A run that was
+    broken off goes on from its `checkpoint` file.
     """
     network.train()
     network.to(memory_format=torch.channels_last)
-    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, rate, total_steps=steps, pct_start=0.05, anneal_strategy="linear"
-    )
-    done, losses, start = 0, [], time.process_time()
+    kernels = [p for p in network.parameters() if orthogonal and p.ndim == 4 and len(p) >= 16][1:]
+    others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
+    optimizers = [torch.optim.AdamW(others, rate, weight_decay=decay, fused=True)]
+    if matrices := [_matrix(kernel.detach()) for kernel in kernels]:
+        optimizers.append(torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"))
+    schedules = [
+        OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.05, anneal_strategy="linear")
+        for optimizer in optimizers
+    ]
+    parts, done, losses, start = [network, *optimizers, *schedules], 0, [], time.process_time()
     if checkpoint and checkpoint.exists():
-        done, weights, moments = torch.load(checkpoint)
-        network.load_state_dict(weights)
-        optimizer.load_state_dict(moments)
-        schedule.last_epoch = done
+        done, states = torch.load(checkpoint)
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
     for step in range(done + 1, steps + 1):
         loss = loss_of_batch(step)
-        optimizer.zero_grad()
+        network.zero_grad()
         loss.sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
+        for matrix, kernel in zip(matrices, kernels, strict=True):
+            matrix.grad = _matrix(kernel.grad)
+        for part in parts[1:]:
+            part.step()
         losses.append(loss.detach().numpy())
         if step % max(1, steps // reports) == 0:
             spent = time.process_time() - start
@@ -41,9 +51,14 @@ def fit(network, loss_of_batch, steps, rate, decay=0.05, reports=40, checkpoint=
             losses = []
             if checkpoint:
                 checkpoint.parent.mkdir(parents=True, exist_ok=True)
-                torch.save((step, network.state_dict(), optimizer.state_dict()), checkpoint)
+                torch.save((step, [part.state_dict() for part in parts]), checkpoint)
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
+
+
+def _matrix(kernel):
+    """A view, as Muon takes matrices alone."""
+    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
 
 
 def mask_loss(logits, target, weight=None):

@@ -11,7 +11,7 @@ from segmenter.models import Model, shipped
 from training.cards import CARDS
 from training.data import bsds
 from training.export import to_onnx
-from training.networks import BoundaryNetwork, HintNetwork, Judge, Projection
+from training.networks import BoundaryNetwork, CountNetwork, HintNetwork, Judge, Projection
 from training.networks.hints import HINTS, TOKENS
 from training.object_data import ecssd
 
@@ -61,6 +61,8 @@ def _signature(network):
     if isinstance(network, Projection):
         layers, _, channels = network.components.shape
         return {"features": torch.zeros(layers, channels, 5, 7)}, ["tokens"]
+    if isinstance(network, CountNetwork):
+        return {"view": torch.zeros(3, 128, 192)}, ["fine", "way", "coarse"]
     if isinstance(network, HintNetwork):
         inputs = {"rgb": torch.zeros(3, 192, 192), "hints": torch.zeros(HINTS, 96, 96)}
         return inputs | ({"tokens": torch.zeros(TOKENS, 12, 12)} if network.deep else {}), [

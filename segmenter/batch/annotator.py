@@ -13,7 +13,7 @@ from segmenter.export import KINDS, Target
 
 class Annotator:
     def __init__(self, folder: OutputFolder, kinds: list[str], options: SaveOptions) -> None:
-        self._options, self._numbers = options, any(KINDS[kind].combined_name for kind in kinds)
+        self._options, self._numbers = options, any(KINDS[kind].numbers_classes for kind in kinds)
         self._classes = folder_classes(folder) if self._numbers or has_classes(folder) else []
 
     def number(self, names: Iterable[str]) -> None:

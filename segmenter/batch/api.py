@@ -26,7 +26,14 @@ from segmenter.batch.summaries import has_report, visible_files, write_combined,
 from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
-from segmenter.jobs import JOBS, CutoutFiles, CutoutOptions, SegmentSettings
+from segmenter.jobs import (
+    JOBS,
+    CountOptions,
+    CutoutFiles,
+    CutoutOptions,
+    MarksFile,
+    SegmentSettings,
+)
 from segmenter.options import DEFAULT_CLASS, PathName, settled, showing_options
 
 if TYPE_CHECKING:
@@ -39,12 +46,16 @@ OnItem = Callable[[Item], object] | None
 log = logging.getLogger("segmenter")
 
 
-class SegmentFolderOptions(SegmentSettings, RunOptions, total=False):
+class SegmentFolderOptions(SegmentSettings, MarksFile, RunOptions, total=False):
     """Of `segment_folder`."""
 
 
 class CutoutFolderOptions(CutoutOptions, CutoutFiles, RunOptions, total=False):
     """Of `cutout_folder`."""
+
+
+class CountFolderOptions(CountOptions, RunOptions, total=False):
+    """Of `count_folder`."""
 
 
 @showing_options
@@ -75,6 +86,18 @@ def cutout_folder(
     return _collect(Run(Request.of(JOBS["cutout"], options), listed(inputs), output), on_item)
 
 
+@showing_options
+def count_folder(
+    inputs: Inputs,
+    output: PathName = DEFAULT_OUTPUT,
+    *,
+    on_item: OnItem = None,
+    **options: Unpack[CountFolderOptions],
+) -> list[Item]:
+    """Do what `segmenter count` does. Otherwise the same as `segment_folder`."""
+    return _collect(Run(Request.of(JOBS["count"], options), listed(inputs), output), on_item)
+
+
 def save(
     result: "Segmentation",
     folder: PathName = DEFAULT_OUTPUT,
@@ -96,7 +119,7 @@ def save(
 
     if not isinstance(result, Segmentation):
         raise OptionError(
-            f"result must come from segment or cutout, not be {type(result).__name__}"
+            f"result must come from a job such as segment, not be {type(result).__name__}"
         )
     given = {"category": category, "exact_polygons": exact_polygons, "overwrite": overwrite}
     options = settled(given, SaveOptions)
@@ -111,8 +134,9 @@ def save(
         key, identity = None, {"sha256": hashlib.sha256(result.picture.values.data).hexdigest()}
         kinds = with_image(kinds)
     # Reading the whole manifest for each result pays only where a file describes the whole folder.
-    joined = {kind.combined_name: kind.name in kinds for kind in KINDS.values()} | {REPORT: False}
-    needs_all = any(path and (asked or (folder / path).exists()) for path, asked in joined.items())
+    joined = {path: kind.name in kinds for kind in KINDS.values() for path in kind.combined}
+    joined[REPORT] = False
+    needs_all = any(asked or (folder / path).exists() for path, asked in joined.items())
     with open_folder(folder, overwrite, only=None if needs_all else name) as output:
         output.inputs = [str(file)]
         own = result.classes if not category and set(result.classes) - {DEFAULT_CLASS} else None

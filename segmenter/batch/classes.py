@@ -27,7 +27,8 @@ def folder_classes(folder: OutputFolder) -> list[str]:
 
 
 def has_classes(folder: OutputFolder) -> bool:
-    return any(k.combined_name and (folder.path / k.combined_name).exists() for k in KINDS.values())
+    lists = (path for kind in KINDS.values() if kind.numbers_classes for path in kind.combined)
+    return any((folder.path / path).exists() for path in lists)
 
 
 def category_of(record: Record | None, classes: list[str]) -> str:

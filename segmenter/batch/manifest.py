@@ -1,6 +1,7 @@
 """`manifest.jsonl`: what was made, from what and how. docs/command-line.md specifies it."""
 
 import json
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,7 +28,7 @@ _ATTEMPT_TYPES = {
     "seconds": float | int | None,
     "error": str | None,
 }
-_OPTIONAL_TYPES = {"sha256": str | None, "confidence": float | int | None}
+_OPTIONAL_TYPES = {"sha256": str | None, "confidence": float | int | None, "sizes": dict | None}
 _TARGET_TYPES = {
     "category": str,
     "classes": list,
@@ -57,6 +58,8 @@ class Attempt:
     """Of the image's file, where annotations were made of it."""
     confidence: float | None = None
     """That of the least confident segment."""
+    sizes: dict[str, int] | None = None
+    """How many counted things have each diameter, for the report's histogram."""
 
     def asks_the_same(self, other: "Attempt") -> bool:
         """An option that is None counts as absent, as from the records of earlier releases."""
@@ -86,6 +89,14 @@ class Record:
     def owner(self) -> Any:
         """Equal for two records of the same image."""
         return self.source or self.latest.inputs.get("image")
+
+    @property
+    def image(self) -> str:
+        """As a person knows it: the file's path within the input folder, or its given name."""
+        if self.latest.settings.get("command") == "save":
+            return self.name + posixpath.splitext(self.source or "")[1]
+        file = posixpath.basename(self.source or self.name)
+        return posixpath.join(posixpath.dirname(self.name), file)
 
     def to_line(self) -> bytes:
         entry = {

@@ -112,7 +112,7 @@ class Plan:
         arguments: dict[str, Any] = {role: Path(path).absolute() for role, path in files.items()}
         taken, pixels = {*options, *self._request.job.hints}, step.size[0] * step.size[1]
         settings = {n: value for n, value in step.record.latest.settings.items() if n in taken}
-        nodes = min(options["superpixels"] or pixels, pixels)
+        nodes = min(options.get("superpixels", 1) or pixels, pixels)
         return Task(
             self._request.job,
             step.record,

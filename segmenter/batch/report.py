@@ -2,7 +2,7 @@
 
 import json
 import os
-import posixpath
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -33,10 +33,22 @@ def thumbnail_files(result: "Segmentation", kind: str, name: str) -> list[tuple[
     import numpy as np
 
     from segmenter.export.formats.jpeg import encode_jpeg
-    from segmenter.labels.drawing import reduced
 
-    pair = np.hstack(reduced(result.picture, result.labels, _SIDE))
+    pair = np.hstack(result.preview(_SIDE))
     return [(f"{kind}/{name}.jpg", encode_jpeg(pair, result.picture.icc_profile))]
+
+
+def size_histogram(result: "Segmentation") -> dict[str, int] | None:
+    """How many counted things have a diameter from 2 ** (n / 8) pixels on, for each n."""
+    import numpy as np
+
+    from segmenter.labels.runs import Runs
+
+    if not result.is_count:
+        return None
+    runs = Runs.of(result.labels)
+    diameters = 2 * np.sqrt(runs.totals(runs.lengths)[runs.numbers > 0] / np.pi)
+    return Counter(map(str, np.sort(8 * np.log2(diameters)).astype(int)))
 
 
 def report_page(
@@ -57,10 +69,7 @@ def report_page(
 
 
 def _card(record: Record, command: str) -> Card:
-    file = posixpath.basename(record.source or record.name)
-    name = posixpath.join(posixpath.dirname(record.name), file)
-    if record.frame is not None:
-        name += f", frame {record.frame}"
+    name = record.image + ("" if record.frame is None else f", frame {record.frame}")
     if record.latest.error:
         return {"name": name, "error": record.latest.error}, {}
     attempts = [output.made_by for output in record.outputs.values()]
@@ -71,7 +80,8 @@ def _card(record: Record, command: str) -> Card:
         for kind, output in record.outputs.items()
         if output.files and output.made_by.asks_the_same(made)
     }
-    row = {"name": name, "k": made.k, "seconds": made.seconds, "confidence": made.confidence}
+    row: dict[str, Any] = {"name": name, "k": made.k, "seconds": made.seconds}
+    row |= {"confidence": made.confidence, "sizes": made.sizes}
     row["thumbnail"] = urls.get(thumbnail_kind(made.settings.get("command", "")))
     row["link"] = next((urls[kind] for kind in _FULL_SIZE_KINDS if kind in urls), None)
     return row, {n: value for n, value in made.settings.items() if n not in ("boxes", "classes")}

@@ -37,10 +37,6 @@ class InputOptions(TypedDict, total=False):
             None, "Leave out pixels that are 0 here: a file, or a folder of masks matched by name."
         ),
     ]
-    marks: Annotated[
-        PathName | None,
-        Option(None, "Strokes that the result obeys: a file, or a folder of them matched by name."),
-    ]
     include: Annotated[
         Sequence[str], Option((), "Take only matching files, such as '*.jpg'. Repeatable.")
     ]
@@ -90,7 +86,8 @@ class Request:
     job: Job
     options: dict[str, Any]
     """The keyword arguments of its function, as plain JSON values."""
-    weighting: Weighting
+    weighting: Weighting | None
+    """None for a job with no graph."""
     kinds: list[str]
     run: RunOptions
     files: dict[str, Any]
@@ -99,7 +96,8 @@ class Request:
     @classmethod
     def of(cls, job: Job, given: Mapping[str, Any]) -> Self:
         options: dict[str, Any] = settled(given, job.options, job.files, RunOptions)
-        run, weighting = only(options, RunOptions), weighting_of(only(options, PrepareOptions))
+        run = only(options, RunOptions)
+        weighting = weighting_of(only(options, PrepareOptions)) if "weights" in options else None
         files = {n: path for n in declared(job.files) if (path := options.pop(n)) is not None}
         saves = (*job.saves, *_SAVED_OF_BOXES) if "boxes" in files else job.saves
         _check_boxes(files, options)
@@ -113,7 +111,7 @@ class Request:
     def settings(self) -> dict[str, Any]:
         """Everything, files apart, whose change makes a result stale."""
         of_others = {name for each in WEIGHTINGS.values() for name in each.reads}
-        idle = _NOT_SETTINGS | (of_others - set(self.weighting.reads))
+        idle = _NOT_SETTINGS | (of_others - set(self.weighting.reads if self.weighting else ()))
         deciding = {name: value for name, value in self.options.items() if name not in idle}
         return {"command": self.job.name, **deciding}
 

@@ -12,7 +12,7 @@ from typing import Literal
 from segmenter.batch.companions import Companions
 from segmenter.batch.dispatch import dispatch, finish
 from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
-from segmenter.batch.hints import hints_kind
+from segmenter.batch.hints import HINT_FILES, hints_kind
 from segmenter.batch.manifest import Record
 from segmenter.batch.plan import Plan, Step
 from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
@@ -23,6 +23,7 @@ from segmenter.batch.summaries import has_report, visible_files, write_combined,
 from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
 from segmenter.errors import SegmenterError
 from segmenter.options import GraphOptions, PathName, only
+from segmenter.weights import Weighting
 
 Status = Literal["done", "unchanged", "failed"]
 
@@ -54,8 +55,10 @@ class Run:
 
     def __init__(self, request: Request, inputs: Sequence[PathName], output: PathName) -> None:
         self.request, self.output = request, as_path(output, "output")
-        given = {"mask": request.run["mask"], "marks": request.run["marks"]}
-        given["start"] = request.files.get("start")
+        given = {
+            "mask": request.run["mask"],
+        }
+        given |= {role: request.files.get(role) for role in HINT_FILES}
         self._companions = [
             Companions(role, path, self.output) for role, path in given.items() if path is not None
         ]
@@ -132,9 +135,10 @@ class Run:
             pool = Pool()
         else:
             first += islice(tasks, (jobs or count_cores()) - 1)
-            pool = local_pool(len(first), weighting.worker_bytes, weighting.on_gpu(options))
+            on_gpu = weighting is not None and weighting.on_gpu(options)
+            pool = local_pool(len(first), (weighting or Weighting).worker_bytes, on_gpu)
         with closing(pool):
-            if weighting.backbone or scheduler:
+            if (weighting and weighting.backbone) or scheduler:
                 finish(pool.submit(check_worker, first[0]), pool)
             for task, outcome in dispatch(chain(first, tasks), pool):
                 on_item(self._commit(task.path, task.record, outcome, folder))

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import os
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 
 from segmenter.batch.classes import folder_classes
 from segmenter.batch.folder import ConflictError, OutputFolder
@@ -49,17 +49,20 @@ def write_combined(
 ) -> None:
     """For the kinds that were asked for, and for those that have lost an image's part."""
     kinds = [k for k in KINDS.values() if k.name in asked or k.name in folder.retired_kinds]
-    if kinds := [kind for kind in kinds if kind.combined_name]:
+    if kinds := [kind for kind in kinds if kind.combined]:
         classes = folder_classes(folder)
     conflicts = []
     for kind in kinds:
-        try:
-            _write_combined(folder, kind, classes, current)
-        except ConflictError as conflict:
-            if kind.name in asked:
-                conflicts.append(conflict)
-            else:
-                log.warning("%s is out of date: %s", kind.combined_name, conflict)
+        parts = _Parts(folder, kind, classes, current)
+        for path in kind.combined:
+            try:
+                if parts.files or folder.summaries.get(path):
+                    folder.write_summary(path, parts.combined(path), parts.digest)
+            except ConflictError as conflict:
+                if kind.name in asked:
+                    conflicts.append(conflict)
+                else:
+                    log.warning("%s is out of date: %s", path, conflict)
     if conflicts:
         raise conflicts[0]
 
@@ -67,7 +70,7 @@ def write_combined(
 def visible_files(record: Record, kind: str) -> list[str]:
     """What a user looks for: the combined file, rather than an image's hidden part of it."""
     own = [path for path in record.outputs[kind].files if not path.startswith(".")]
-    return [*own, combined] if (combined := KINDS[kind].combined_name) else own
+    return [*own, *KINDS[kind].combined]
 
 
 def _one_for_each_image(
@@ -87,37 +90,33 @@ def _one_for_each_image(
     return (folder.manifest[name] for name in sorted(rank[2] for rank in chosen.values()))
 
 
-def _write_combined(
-    folder: OutputFolder, kind: Kind, classes: list[str], current: Container[str]
-) -> None:
-    assert kind.combined_name
-    parts: list[tuple[str, str]] = []
-    made_from = hashlib.sha256(ascii(classes).encode())
-    for record in _one_for_each_image(folder, current, kind.name):
-        if not folder.is_whole(output := record.outputs[kind.name]):
-            continue
-        if not record.source or still_shows(folder.path / record.source, output.made_by):
-            category = output.made_by.annotation.get("category", DEFAULT_CLASS)
-            parts += [(category, path) for path in output.files]
-            made_from.update(ascii((category, output.files)).encode())
-    if parts or folder.summaries.get(kind.combined_name):
-        chunks = _combine(folder, kind, parts, classes)
-        folder.write_summary(kind.combined_name, chunks, made_from.hexdigest())
+class _Parts:
+    """The files of one kind that still hold, with their images' classes."""
 
+    def __init__(
+        self, folder: OutputFolder, kind: Kind, classes: list[str], current: Container[str]
+    ) -> None:
+        self._kind, self._classes, self._reading = kind, classes, folder.path
+        self._folder = folder.path
+        self.files: list[tuple[str, str]] = []
+        made_from = hashlib.sha256(ascii(classes).encode())
+        for record in _one_for_each_image(folder, current, kind.name):
+            if not folder.is_whole(output := record.outputs[kind.name]):
+                continue
+            if not record.source or still_shows(folder.path / record.source, output.made_by):
+                category = output.made_by.annotation.get("category", DEFAULT_CLASS)
+                self.files += [(category, path) for path in output.files]
+                made_from.update(ascii((category, output.files)).encode())
+        self.digest = made_from.hexdigest()
 
-def _combine(
-    folder: OutputFolder, kind: Kind, parts: list[tuple[str, str]], classes: Sequence[str]
-) -> Iterator[bytes]:
-    reading = folder.path
+    def __iter__(self) -> Iterator[tuple[str, bytes]]:
+        for category, path in self.files:
+            self._reading = self._folder / path
+            yield category, self._reading.read_bytes()
 
-    def contents() -> Iterator[tuple[str, bytes]]:
-        nonlocal reading
-        for category, part in parts:
-            reading = folder.path / part
-            yield category, reading.read_bytes()
-
-    assert kind.combine
-    try:
-        yield from kind.combine(contents(), classes)
-    except (ValueError, KeyError, TypeError) as error:
-        raise SegmenterError(f"{reading}: is damaged; delete it and repeat the run") from error
+    def combined(self, path: str) -> Iterator[bytes]:
+        try:
+            yield from self._kind.combine(path, self, self._classes)
+        except (ValueError, KeyError, TypeError) as error:
+            message = f"{self._reading}: is damaged; delete it and repeat the run"
+            raise SegmenterError(message) from error

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from segmenter.batch.folder import OutputFolder, StagedKinds, stage
 from segmenter.batch.hints import hints_files, hints_kind
 from segmenter.batch.manifest import Attempt, Record
-from segmenter.batch.report import thumbnail_files
+from segmenter.batch.report import size_histogram, thumbnail_files
 from segmenter.batch.sources import digest, still_shows
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
@@ -44,11 +44,12 @@ class Outcome:
     error: str | None = None
     sha256: str | None = None
     confidence: float | None = None
+    sizes: dict[str, int] | None = None
 
     @classmethod
     def of(cls, result: "Segmentation", staged: StagedKinds, **more: Any) -> Self:
         least = round(float(result.confidence.min()), 3) if result.k else None
-        return cls(staged, int(result.k), confidence=least, **more)
+        return cls(staged, int(result.k), confidence=least, sizes=size_histogram(result), **more)
 
 
 def perform(task: Task) -> Outcome:
@@ -79,7 +80,7 @@ def stage_result(
     staging: Path,
     arguments: dict[str, Any] | None = None,
 ) -> StagedKinds:
-    target = Target(record.name, **record.latest.annotation)
+    target = Target(record.name, image=record.image, frame=record.frame, **record.latest.annotation)
     staged: StagedKinds = {}
     for kind in kinds:
         if kind in KINDS:
@@ -131,5 +132,5 @@ def check_worker(task: Task) -> None:
 
     if not task.staging.is_dir():
         raise SegmenterError("the workers must see the input and output folders at the same paths")
-    options = only(task.arguments, GraphOptions)
-    weighting_of(options).load(options)
+    if options := only(task.arguments, GraphOptions):
+        weighting_of(options).load(options)

@@ -7,6 +7,7 @@ import click
 
 from segmenter.export import KINDS
 from segmenter.jobs import JOBS
+from segmenter.options import declared
 
 
 @click.command("compile", short_help="Compile every loop now, as for a container image.")
@@ -14,7 +15,7 @@ def compile_ahead() -> None:
     """Compile every loop now, so that no later run has to."""
     import numpy as np
 
-    from segmenter.batch import save
+    from segmenter.batch.api import save
     from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
     from segmenter.spectral import cluster_points
@@ -25,7 +26,8 @@ def compile_ahead() -> None:
     scene = np.where(disc[..., None], [200, 60, 40], [20, 40, 90])
     marks = np.where(disc, 1, 2) * (y == 200)
     for job, dtype in product(JOBS.values(), (np.uint8, np.uint16, np.float32)):
-        for hints in ({}, {"marks": marks, "mask": ~((y < 9) & (x < 9)), "min_area": 9}):
+        marked = {"marks": marks} if "marks" in declared(job.files) else {}
+        for hints in ({}, {"mask": ~((y < 9) & (x < 9)), "min_area": 9} | marked):
             result = job.function(scene.astype(dtype), **hints)
             with TemporaryDirectory() as folder:
                 save(result, folder, list(KINDS))

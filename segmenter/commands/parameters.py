@@ -29,6 +29,7 @@ _METAVARS = {
     "marks": "PATH",
     "mask": "PATH",
     "names_file": "FILE",
+    "pixel_size": "LENGTH",
     "points": "X,Y,1|2",
     "save": "KIND,...",
     "scheduler": "ADDRESS",
@@ -53,8 +54,13 @@ class GroupedCommand(click.Command):
 
 def options_of(groups: tuple[type, ...], notes: dict[str, str]) -> Iterator[GroupedOption]:
     """The options of these groups, in the order of their headings. `notes` add to the help."""
-    headings = {name: title for title, group in _HEADINGS.items() for name in declared(group)}
     options, order = declared(*groups), ["Job", *_HEADINGS]
+    headings = {
+        name: title
+        for title, group in _HEADINGS.items()
+        for name, option in declared(group).items()
+        if options.get(name) == option
+    }
     for name in sorted(options, key=lambda name: order.index(headings.get(name, "Job"))):
         one, flag = options[name], flag_of(name)
         if one.default is True:

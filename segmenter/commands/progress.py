@@ -62,7 +62,7 @@ class Progress:
         if run.total == 1 and item:
             if not item.error:
                 state = "" if item.status == "done" else ", unchanged"
-                places = [os.path.commonpath(files) for files in item.outputs.values() if files]
+                places = [place for files in item.outputs.values() for place in _places(files)]
                 say(f"{item.source}: {self._found(item.k)}{state}: {', '.join(places)}")
             if run.found.skipped:
                 say(skipped)
@@ -102,3 +102,8 @@ class Progress:
             self._bar = Progress(BarColumn(), "{task.description}", console=console, transient=True)
             self._bar.add_task(self._state(0), total=self._run.total)
             self._bar.start()
+
+
+def _places(files: list[str]) -> list[str]:
+    """One or two files by name, and more by their folder."""
+    return files if len(files) <= 2 else [os.path.commonpath(files)]

@@ -1,7 +1,7 @@
 """What an output kind is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Files = Iterable[tuple[str, bytes]]
 """Paths relative to the output folder, with their contents. Take them one at a time."""
 Parts = Iterable[tuple[str, bytes]]
-"""Each image's class, with the contents of its file."""
+"""Each image's class, with the contents of its file. They can be read more than once."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ class Target:
     source_path: str | None = None
     """The same file, absolute or relative to the output folder: "../photos/trip/a.jpg"."""
     exact_polygons: bool = False
+    image: str | None = None
+    """The image as a person knows it, whatever annotations refer to: "trip/a.jpg"."""
+    frame: int | None = None
 
     @property
     def class_number(self) -> int:
@@ -59,8 +62,13 @@ class Kind:
     """Whether it says what an image shows, and so must go when that image is replaced."""
     needs_image: bool = False
     """Whether its readers load the image too, so that a frame or an array needs that output."""
-    combined_name: str | None = None
-    """The path of one more file, which `combine` makes for the whole output folder."""
+    combined: Mapping[str, str] = field(default_factory=dict)
+    """The paths of files for the whole output folder, with the functions that make them."""
+
+    @property
+    def numbers_classes(self) -> bool:
+        """A data set of images lists its classes in a file for the whole folder."""
+        return self.needs_image and bool(self.combined)
 
     def files(self, result: "Segmentation", target: Target) -> Files:
         """Encode one result, with no disk access. There may be any number of files."""
@@ -72,10 +80,9 @@ class Kind:
             wanted = replace(wanted, is_annotated=None)
         return all(getattr(made_for, name) == getattr(wanted, name) for name in self.reads)
 
-    @property
-    def combine(self) -> Callable[[Parts, Sequence[str]], Iterable[bytes]] | None:
-        """Streams `combined_name` from every image's part, and the folder's classes."""
-        return self._module().combine if self.combined_name else None
+    def combine(self, path: str, parts: Parts, classes: Sequence[str]) -> Iterable[bytes]:
+        """Stream one of `combined` from every image's part, and the folder's classes."""
+        return getattr(self._module(), self.combined[path])(parts, classes)
 
     def _module(self) -> ModuleType:
         return import_module(f"segmenter.export.{self.name}")

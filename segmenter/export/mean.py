@@ -4,14 +4,13 @@ import numpy as np
 
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
-from segmenter.labels.measures import means
+from segmenter.labels.measures import intensities
 from segmenter.labels.runs import Runs
 from segmenter.result import Segmentation
 
 
 def files(result: Segmentation, target: Target) -> Files:
     runs = Runs.of(result.labels)
-    colours = np.rint(means(runs, result.picture.display)).astype(np.uint8)
-    colours[runs.numbers == 0] = 0
+    colours = np.rint(intensities(runs, result.picture.display).mean).astype(np.uint8)
     data = encode_png(runs.painted(colours), profile=result.picture.icc_profile)
     yield f"mean/{target.stem}.png", data

@@ -3,12 +3,11 @@
 from segmenter.export.formats.jpeg import MAX_SIDE, encode_jpeg
 from segmenter.export.formats.png import encode_png
 from segmenter.export.kind import Files, Target
-from segmenter.labels import drawing
 from segmenter.result import Segmentation
 
 
 def files(result: Segmentation, target: Target) -> Files:
-    drawn, profile = drawing.overlay(result.picture, result.labels), result.picture.icc_profile
+    drawn, profile = result.overlay(), result.picture.icc_profile
     if max(drawn.shape) <= MAX_SIDE:
         yield f"overlay/{target.stem}.jpg", encode_jpeg(drawn, profile)
     else:

@@ -2,19 +2,16 @@
 
 import csv
 import io
-import re
 
 from segmenter.export.kind import Files, Target
 from segmenter.labels.measures import measure
+from segmenter.labels.table import with_unit
 from segmenter.result import Segmentation
 
 
 def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
-    # The unit is the only text from the file. As part of one word, it cannot be a formula.
-    physical = (
-        [re.sub(r"[\W_]+", "_", f"area_{picture.pixel_size[2]}2")] if picture.pixel_size else []
-    )
+    physical = [with_unit("area", picture)] if picture.pixel_size else []
     means = [f"mean_{channel}" for channel in range(picture.pixels.shape[2])]
     places = ["map_x", "map_y"] if picture.placement else []
     places += (

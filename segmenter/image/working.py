@@ -1,6 +1,7 @@
 """The picture at the working resolution, in units that do not depend on its value range."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,8 +19,6 @@ _LUMA = np.array([0.2125, 0.7154, 0.0721], np.float32)  # Rec. 709, as in scikit
 class WorkingImage:
     planes: np.ndarray
     """(C, h, w) float32: the picture's channels, stretched to 0..1."""
-    color: np.ndarray
-    """(3 or more, h, w) float32: Lab / 100, or principal components of unrelated channels."""
     valid: np.ndarray | None
     """(h, w) bool: pixels that cover any valid pixel of the picture."""
     low: np.ndarray
@@ -31,6 +30,12 @@ class WorkingImage:
     @property
     def shape(self) -> tuple[int, int]:
         return self.planes.shape[1], self.planes.shape[2]
+
+    @cached_property
+    def color(self) -> np.ndarray:
+        """(3 or more, h, w) float32: Lab / 100, or principal components of unrelated channels."""
+        is_visible = self.is_rgb or len(self.planes) == 1
+        return to_lab(self.planes) if is_visible else _principal_components(self.planes)
 
     @property
     def gray(self) -> np.ndarray:
@@ -46,9 +51,7 @@ def working_image(picture: Picture, pixels: float) -> WorkingImage:
     low, high = _stretch(planes, valid, together=picture.is_rgb)
     if valid is not None:
         planes = _fill_from_nearest(planes, valid)
-    is_visible = picture.is_rgb or len(planes) == 1
-    color = to_lab(planes) if is_visible else _principal_components(planes)
-    return WorkingImage(planes, color, valid, low, high, picture.is_rgb)
+    return WorkingImage(planes, valid, low, high, picture.is_rgb)
 
 
 def to_lab(planes: np.ndarray) -> np.ndarray:

@@ -13,7 +13,9 @@ from segmenter.options import (
     PathName,
     PieceOptions,
     PrepareOptions,
+    ReadOptions,
     SolverOptions,
+    ThingOptions,
     declared,
 )
 
@@ -45,11 +47,22 @@ class CutoutOptions(ObjectOptions, PrepareOptions, total=False):
     """Of `cutout`."""
 
 
+class CountOptions(ThingOptions, ReadOptions, total=False):
+    """Of `count`."""
+
+
 class NoFiles(TypedDict):
     pass
 
 
-class CutoutFiles(TypedDict, total=False):
+class MarksFile(TypedDict, total=False):
+    marks: Annotated[
+        PathName | None,
+        Option(None, "Strokes that the result obeys: a file, or a folder of them matched by name."),
+    ]
+
+
+class CutoutFiles(MarksFile, total=False):
     boxes: Annotated[
         PathName | Collection[Collection[float]] | None,
         Option(None, "An object for each box: a COCO file, or a folder of YOLO, VOC or LabelMe."),
@@ -70,7 +83,7 @@ class Job:
     """Its command's, and its module's and function's here."""
     summary: str
     options: type
-    """All that its function takes besides the image, `mask`, `marks` and `files`."""
+    """All that its function takes besides the image, `mask` and `files`."""
     saves: tuple[str, ...]
     """The kinds of output by default."""
     noun: str
@@ -96,6 +109,7 @@ JOBS = {
             SegmentSettings,
             saves=("labels", "overlay"),
             noun="segment",
+            files=MarksFile,
             kept_with_hints=(*declared(CutOptions), "instances"),
         ),
         Job(
@@ -107,6 +121,13 @@ JOBS = {
             files=CutoutFiles,
             hints=("box", "boxes", "points"),
             kept_with_hints=("classes",),
+        ),
+        Job(
+            "count",
+            "Count and measure the things in images.",
+            CountOptions,
+            saves=("labels", "overlay", "table"),
+            noun="thing",
         ),
     )
 }

@@ -25,25 +25,35 @@ TINTS = np.array(
 """Once round the hue circle, so that only tints next to each other here are at all alike."""
 
 _TINT_OPACITY = 64  # of 256
-_SHADE_OPACITY = 170  # of the black over label 0
+_SHADE_OPACITY, _GROUND_OPACITY = 170, 56  # of the black over label 0
 _SCREEN_SIDE = 1100  # a line is about one pixel wide when the picture is fitted to this
 
 
-def overlay(picture: Picture, labels: np.ndarray) -> np.ndarray:
-    """(H, W, 3) uint8: the photo with segments tinted, label 0 darkened, and white boundaries."""
+def overlay(picture: Picture, labels: np.ndarray, is_count: bool = False) -> np.ndarray:
+    """(H, W, 3) uint8: the photo with segments tinted, label 0 darkened, and white boundaries.
+
+    Counted things get their numbers, and their ground stays light enough to show what was missed.
+    """
     runs = Runs.of(labels)
     is_cutout = runs.numbers.tolist() == [0, 1]  # a lone object stands out best in its own colours
-    opacities = np.where(runs.numbers == 0, _SHADE_OPACITY, 0 if is_cutout else _TINT_OPACITY)
+    shade = _GROUND_OPACITY if is_count else _SHADE_OPACITY
+    opacities = np.where(runs.numbers == 0, shade, 0 if is_cutout else _TINT_OPACITY)
     layers = np.column_stack([tints(runs), opacities]).astype(np.uint16)
     photo = np.ascontiguousarray(picture.display).reshape(-1)
     photo.flags.writeable = False  # on this view alone, so that the kernel compiles for one type
     drawn = np.empty((*labels.shape, 3), np.uint8)
     _blend(photo, runs.lengths, runs.segments, layers, drawn.reshape(-1))
     outline(drawn, runs, width=max(1, round(max(labels.shape) / _SCREEN_SIDE)))
+    if is_count:
+        from segmenter.labels.digits import write_numbers
+
+        write_numbers(drawn, runs)
     return drawn
 
 
-def reduced(picture: Picture, labels: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+def reduced(
+    picture: Picture, labels: np.ndarray, side: int, is_count: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """The photo and its overlay, no larger than `side`."""
     height, width = labels.shape
     scale = min(1, side / max(height, width))
@@ -52,7 +62,9 @@ def reduced(picture: Picture, labels: np.ndarray, side: int) -> tuple[np.ndarray
     step = max(1, int(0.5 / scale))
     sampled = Image.fromarray(picture.display[::step, ::step])
     photo = np.asarray(sampled.resize(size, Image.Resampling.BOX))
-    return photo, overlay(Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]))
+    return photo, overlay(
+        Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]), is_count
+    )
 
 
 def outline(canvas: np.ndarray, runs: Runs, width: int = 1) -> None:

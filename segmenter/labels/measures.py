@@ -1,13 +1,14 @@
-"""Size, place and mean value of each segment."""
+"""Size, place and values of each segment."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from segmenter.image import Picture
+from segmenter.jit import kernel
 from segmenter.labels.runs import Runs
 
 _BAND_PIXELS = 1 << 18  # how many pixels are held as float64 at a time
@@ -32,44 +33,53 @@ class Region:
     """The same place in WGS 84, where the source names its coordinate system."""
 
 
+class Intensities(NamedTuple):
+    """Each (labels, C), and label 0 is not measured: its mean is 0."""
+
+    mean: np.ndarray
+    std: np.ndarray
+    min: np.ndarray
+    max: np.ndarray
+    sum: np.ndarray
+
+
 def measure(picture: Picture, labels: np.ndarray) -> list[Region]:
     """One region for each label but 0, by rising label."""
     runs = Runs.of(labels)
-    rows, columns = np.divmod(runs.starts, labels.shape[1])
-    areas = runs.totals(runs.lengths).astype(np.int64)
-    middles = columns + (runs.lengths - 1) / 2, rows
-    centroids = np.column_stack([runs.totals(at * runs.lengths) / areas for at in middles])
+    middles = centroids(runs)
+    means = intensities(runs, picture.pixels).mean
     table: tuple[Iterable[Any], ...] = (
         runs.numbers.tolist(),
-        areas.tolist(),
-        *(map(tuple, part.tolist()) for part in (boxes(runs), centroids)),
-        map(tuple, means(runs, picture.pixels).tolist()),
-        _physical_areas(picture, runs),
-        *_places(picture, centroids),
+        runs.totals(runs.lengths).astype(np.int64).tolist(),
+        *(map(tuple, part.tolist()) for part in (boxes(runs), middles, means)),
+        physical_areas(picture, runs).tolist() if picture.pixel_size else repeat(None),
+        *(map(tuple, pair.tolist()) for pair in places(picture, middles)),
     )
     return [Region(*row) for row in zip(*table, strict=False) if row[0]]
 
 
-def _physical_areas(picture: Picture, runs: Runs) -> Iterable[float | None]:
-    if not picture.pixel_size:
-        return repeat(None)
+def centroids(runs: Runs) -> np.ndarray:
+    """(labels, 2): x, y."""
+    rows, columns = np.divmod(runs.starts, runs.shape[1])
+    middles, areas = (columns + (runs.lengths - 1) / 2, rows), runs.totals(runs.lengths)
+    return np.column_stack([runs.totals(at * runs.lengths) / areas for at in middles])
+
+
+def physical_areas(picture: Picture, runs: Runs) -> np.ndarray:
+    assert picture.pixel_size
     if picture.placement:
         rows, columns = np.divmod(runs.starts, runs.shape[1])
-        return runs.totals(
-            picture.placement.areas(runs.shape, rows, columns, runs.lengths)
-        ).tolist()
-    return (runs.totals(runs.lengths) * (picture.pixel_size[0] * picture.pixel_size[1])).tolist()
+        return runs.totals(picture.placement.areas(runs.shape, rows, columns, runs.lengths))
+    return runs.totals(runs.lengths) * (picture.pixel_size[0] * picture.pixel_size[1])
 
 
-def _places(picture: Picture, centroids: np.ndarray) -> tuple[Iterable[Any], Iterable[Any]]:
-    """Each centroid on the map, and in degrees."""
-    if not (placement := picture.placement):
-        return repeat(None), repeat(None)
-    x, y = centroids.T + 0.5
-    on_map = map(tuple, placement.to_map(x, y).T.tolist())
-    if not placement.is_on_earth:
-        return on_map, repeat(None)
-    return on_map, map(tuple, placement.to_degrees(x, y).T.tolist())
+def places(picture: Picture, centroids: np.ndarray) -> Iterator[np.ndarray]:
+    """The centroids on the map and then in degrees, as far as the picture tells."""
+    if placement := picture.placement:
+        x, y = centroids.T + 0.5
+        yield placement.to_map(x, y).T
+        if placement.is_on_earth:
+            yield placement.to_degrees(x, y).T
 
 
 def boxes(runs: Runs) -> np.ndarray:
@@ -83,17 +93,44 @@ def boxes(runs: Runs) -> np.ndarray:
     return found.T
 
 
-def means(runs: Runs, pixels: np.ndarray) -> np.ndarray:
-    """(labels, C): the mean of (H, W, C) `pixels` under each label."""
+def intensities(runs: Runs, pixels: np.ndarray) -> Intensities:
+    """Of (H, W, C) `pixels` under each label."""
     height, width, channels = pixels.shape
+    totals = np.zeros((len(runs.numbers), channels, 5))
+    totals[..., 3:] = np.inf, -np.inf
+    own = runs.numbers[runs.segments] > 0
+    starts, lengths, segments = runs.starts[own], runs.lengths[own], runs.segments[own]
     step = max(1, _BAND_PIXELS // width)
-    sums = np.empty((channels, len(runs.starts)))
-    with np.errstate(invalid="ignore", over="ignore"):  # pixels left out may hold anything
-        for top in range(0, height, step):
-            first, last = np.searchsorted(runs.starts, [top * width, (top + step) * width])
-            for channel in range(channels):
-                band = pixels[top : top + step, :, channel].astype(np.float64).ravel()
-                sums[channel, first:last] = np.add.reduceat(
-                    band, runs.starts[first:last] - top * width
-                )
-    return np.column_stack([runs.totals(row) for row in sums]) / runs.totals(runs.lengths)[:, None]
+    for top in range(0, height, step):
+        within = slice(*np.searchsorted(starts, [top * width, (top + step) * width]))
+        band = pixels[top : top + step].astype(np.float64, order="C").reshape(-1, channels)
+        _add_runs(band, starts[within] - top * width, lengths[within], segments[within], totals)
+    first, gaps, squares, least, most = np.moveaxis(totals, 2, 0)
+    area = runs.totals(runs.lengths)[:, None]
+    with np.errstate(invalid="ignore", over="ignore"):  # a channel may hold infinities
+        total, variance = first * area + gaps, squares / area - (gaps / area) ** 2
+        is_whole = pixels.dtype.kind in "iu" and pixels.itemsize <= 4
+        exact = (each.astype(np.int64 if is_whole else float) for each in (least, most, total))
+        return Intensities(total / area, np.sqrt(variance.clip(0)), *exact)
+
+
+@kernel
+def _add_runs(
+    band: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    segments: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """Sums are of the gaps to a label's first value, so that a large offset costs no precision."""
+    for run in range(len(starts)):
+        for channel in range(band.shape[1]):
+            own = totals[segments[run], channel]
+            first, gaps, squares, least, most = own[0], own[1], own[2], own[3], own[4]
+            if least > most and np.isfinite(band[starts[run], channel]):
+                first = band[starts[run], channel]
+            for pixel in range(np.uint64(starts[run]), np.uint64(starts[run] + lengths[run])):
+                value = band[pixel, channel]
+                gaps, squares = gaps + (value - first), squares + (value - first) ** 2
+                least, most = min(least, value), max(most, value)
+            own[0], own[1], own[2], own[3], own[4] = first, gaps, squares, least, most

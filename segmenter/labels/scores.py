@@ -1,11 +1,13 @@
-"""How well labels agree with a truth: covering, PRI and VI for regions, IoU for masks.
+"""How well labels agree with a truth: as regions, masks, counted objects or classes.
 
 The region scores are those of Arbeláez, Maire, Fowlkes and Malik, "Contour Detection and
-Hierarchical Image Segmentation" (2011). Every label is a region, 0 included.
+Hierarchical Image Segmentation" (2011). For them every label is a region, 0 included.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 import numpy as np
 from skimage.metrics import contingency_table
@@ -58,6 +60,52 @@ def mask_iou(mask: np.ndarray, truth: np.ndarray) -> float:
     found, wanted = (mask != 0) & scored, (truth != 0) & scored
     union = np.count_nonzero(found | wanted)
     return float(np.count_nonzero(found & wanted) / union) if union else 1.0
+
+
+def object_scores(labels: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """0 is the ground. Two objects match when their IoU is over a half, so none matches twice."""
+    _check_shapes(labels, truth)
+    ours, theirs = (
+        _small_numbers(np.append(each, each.dtype.type(0)))[:-1] for each in (labels, truth)
+    )
+    areas, true_areas = np.bincount(ours), np.bincount(theirs)
+    table = contingency_table(ours, theirs, sparse_type="array").tocoo()
+    (one, other), shared = table.coords, table.data
+    matches = (3 * shared > areas[one] + true_areas[other]) & (one > 0) & (other > 0)
+    count, true = int(np.count_nonzero(areas[1:])), int(np.count_nonzero(true_areas[1:]))
+    return {
+        "f1": 2 * int(matches.sum()) / (count + true) if count + true else 1.0,
+        "count_error": abs(count - true) / max(true, 1),
+    }
+
+
+@dataclass(frozen=True)
+class ClassPixels:
+    """For each class, how many pixels were found, are true, and are both. Add to pool images."""
+
+    found: Counter[int] = field(default_factory=Counter)
+    true: Counter[int] = field(default_factory=Counter)
+    both: Counter[int] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, labels: np.ndarray, truth: np.ndarray) -> Self:
+        """Where the truth is 0, nothing is scored."""
+        found, true = labels[truth != 0], truth[truth != 0]
+        return cls(*map(_tally, (found, true, true[found == true])))
+
+    def __add__(self, other: Self) -> "ClassPixels":
+        return ClassPixels(self.found + other.found, self.true + other.true, self.both + other.both)
+
+    def ious(self) -> dict[int, float]:
+        """Of each class that the truth has."""
+        found, both = self.found, self.both
+        return {n: both[n] / (found[n] + true - both[n]) for n, true in sorted(self.true.items())}
+
+
+def _tally(labels: np.ndarray) -> Counter[int]:
+    return Counter(
+        dict(zip(*(a.tolist() for a in np.unique(labels, return_counts=True)), strict=True))
+    )
 
 
 def _check_shapes(labels: np.ndarray, truth: np.ndarray) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import Picture
-from segmenter.options import MAX_PIXELS, ReadOptions, only
+from segmenter.options import MAX_PIXELS, ReadOptions, only, scale_of
 from segmenter.reading.masks import Mask
 from segmenter.reading.pictures import both, to_picture
 from segmenter.reading.raster import Raster
@@ -22,11 +22,12 @@ def read_image(
     channel_axis: int | None = None,
     channels: Sequence[int] | None = None,
     mask: Any = None,
+    pixel_size: str | float | None = None,
     max_pixels: int = MAX_PIXELS,
 ) -> Picture:
     """Read any `ImageSource`; see docs/inputs.md.
 
-    A `Picture` is already read, so only `mask` applies to it.
+    A `Picture` is already read, so only `mask` and `pixel_size` apply to it.
     """
     picture = source
     if not isinstance(source, Picture):
@@ -36,6 +37,12 @@ def read_image(
                 source, frame=frame, channel_axis=channel_axis, max_pixels=max_pixels
             )
             picture = to_picture(raster, picked, name)
+    if pixel_size is not None:
+        if picture.placement:
+            raise SegmenterError(
+                f"{picture.name}: is a map with a scale of its own; leave out pixel_size"
+            )
+        picture = replace(picture, pixel_size=scale_of(pixel_size))
     if mask is None:
         return picture
     return replace(picture, valid=both(picture.valid, read_mask(mask, picture, "mask", frame)))

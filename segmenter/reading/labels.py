@@ -18,6 +18,8 @@ class Labels(NamedTuple):
     """(H, W): gray values or palette indices; in a colour image, one number per colour."""
     void: np.ndarray
     """(H, W) bool: the pixels that a truth marks as not to be scored."""
+    classes: np.ndarray
+    """As `numbers`, but an image that has one class beside 0 keeps that one's number."""
 
 
 def read_labels(source: Any) -> Labels:
@@ -26,8 +28,10 @@ def read_labels(source: Any) -> Labels:
         raster = read_raster(source)
         numbers, mask = _numbers(raster), Mask(raster)
         if mask.opacity is None and (void := _void(raster, numbers, mask)):
-            return Labels(numbers, numbers == void)
-        return Labels(_labels(numbers, mask, raster.lossy), np.zeros(numbers.shape, bool))
+            return Labels(numbers, numbers == void, numbers)
+        labels = _labels(numbers, mask, raster.lossy)
+        is_numbered = numbers.max() != _VOID and np.array_equal(labels != 0, numbers != 0)
+        return Labels(labels, np.zeros(numbers.shape, bool), numbers if is_numbered else labels)
 
 
 def _labels(numbers: np.ndarray, mask: Mask, lossy: bool) -> np.ndarray:

@@ -16,6 +16,7 @@ from PIL import Image
 import segmenter
 from segmenter.batch.manifest import read_records
 from segmenter.batch.report import report_page
+from tests.drawn import discs
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -154,3 +155,21 @@ def test_the_least_confident_can_come_first(draw, browse):
     expected = [item.source.name for item in sorted(items, key=lambda item: item.confidence)]
     assert expected != sorted(expected)
     assert browse('choose("sort", "doubt", "change"); return names();') == expected
+
+
+def test_counts_are_shown_with_a_histogram_of_the_images_in_view(browse):
+    Path("in").mkdir()
+    Image.fromarray(discs([(50, 60, 15.3), (100, 60, 15.3)])[0]).save("in/small.png")
+    Image.fromarray(discs([(150, 60, 61.3)])[0]).save("in/large.png")
+    segmenter.count_folder("in", "out")
+    both, one, captions = browse("""
+      const bars = () => all(".bars div").filter((bar) => bar.offsetHeight).map((bar) => bar.title);
+      const chart = () => [all("h2")[0].textContent, ...bars()];
+      const [both, captions] = [chart(), all("figcaption").map((caption) => caption.textContent)];
+      choose("filter", "large", "input");
+      return [both, chart(), captions];
+    """)
+    assert both[0] == "3 things in 2 images, by diameter in pixels"
+    assert one == ["1 thing in 1 image, by diameter in pixels", "1 thing of 59 to 64 pixels"]
+    assert sum(int(title.split()[0]) for title in both[1:]) == 3
+    assert captions[1].startswith("small.png2 things")

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools"
 def coco_of(parts, category="object"):
     coco = COCO()
     coco.dataset = json.loads(
-        b"".join(KINDS["coco"].combine([(category, p) for p in parts], [category]))
+        b"".join(KINDS["coco"].combine("coco.json", [(category, p) for p in parts], [category]))
     )
     coco.createIndex()
     return coco
@@ -102,7 +102,7 @@ def test_the_category_stays_text():
 @given(st.lists(st.text(st.characters(), min_size=1), min_size=1))
 @example(["\x7f", "a\x85b\u2028", "\ufffe", "\udcff", 'no: "#1"\n\\', "細胞", "\U0001f408"])
 def test_any_class_names_parse_as_yaml(names):
-    parsed = yaml.safe_load(b"".join(KINDS["yolo"].combine([], names)))
+    parsed = yaml.safe_load(b"".join(KINDS["yolo"].combine("yolo/data.yaml", [], names)))
     assert parsed["names"] == dict(enumerate(names))
 
 
@@ -173,7 +173,10 @@ def test_voc_numbers_classes_by_the_folder_and_objects_by_label():
     objects = Image.open(io.BytesIO(files["voc/SegmentationObject/trip/a.png"]))
     assert np.array_equal(objects, labels)
     assert objects.getpalette()[:9] == [0, 0, 0, 128, 0, 0, 0, 128, 0]
-    assert b"".join(KINDS["voc"].combine([], ["猫", "a\nb"])).decode() == "background\n猫\na b\n"
+    assert (
+        b"".join(KINDS["voc"].combine("voc/class_names.txt", [], ["猫", "a\nb"])).decode()
+        == "background\n猫\na b\n"
+    )
 
 
 def test_voc_refuses_a_number_that_it_would_read_as_void():

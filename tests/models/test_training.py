@@ -34,6 +34,8 @@ def tiny_data(tmp_path_factory):
         "duts/DUTS-TR-Image/c.jpg": coffee,
         "duts/DUTS-TR-Mask/c.png": cup == cup.max(),
         "objects/train/images/d.jpg": astronaut,
+        "counting/train/images/e.png": coffee,
+        "counting/train/labels/e.png": cup,
     }.items():
         (root / path).parent.mkdir(parents=True)
         Image.fromarray(pixels).resize((240, 192), Image.Resampling.NEAREST).save(root / path)

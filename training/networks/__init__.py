@@ -1,5 +1,6 @@
 """The shipped networks, as PyTorch modules."""
 
+from training.networks.counter import CountNetwork
 from training.networks.heads import BoundaryNetwork, Judge, MaskNetwork, Projection
 from training.networks.hints import HintNetwork
 from training.networks.mobilenet import MobileEncoder
@@ -7,6 +8,7 @@ from training.networks.unet import Extra, PlainEncoder
 
 __all__ = [
     "BoundaryNetwork",
+    "CountNetwork",
     "Extra",
     "HintNetwork",
     "Judge",

@@ -5,13 +5,12 @@ import re
 from typing import Any
 from xml.etree import ElementTree
 
+from segmenter.options import UNIT_SPELLINGS
 from segmenter.reading.resolution import METRES, size_from_dpi
 
 # Pixel scale, tie points, transformation, the three tags of GeoKeys, and rational polynomials.
 _GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737, 50844)
 _RESOLUTION_UNITS = {2: "inch", 3: "cm", 4: "mm", 5: "µm"}  # the last two are DNG's
-_SPELLINGS = dict.fromkeys(("micron", "microns", "um", "\\u00B5m", "\u03bcm"), "µm")
-_SPELLINGS |= {"in": "inch", "inches": "inch", "\\u00C5": "Å", "meter": "m", "pixels": "pixel"}
 
 Size = tuple[float, float, str]
 
@@ -78,7 +77,7 @@ def _from_resolution(series: Any) -> Size | None:
 
 
 def _in_one_unit(width: float, unit: str, height: float, height_unit: str) -> Size | None:
-    unit, height_unit = (_SPELLINGS.get(name, name) for name in (unit, height_unit))
+    unit, height_unit = (UNIT_SPELLINGS.get(name, name) for name in (unit, height_unit))
     if height_unit != unit:
         height *= METRES.get(height_unit, math.nan) / METRES.get(unit, math.nan)
     return None if unit == "pixel" else (width, height, unit)

@@ -1,0 +1,66 @@
+"""Measures of segments as named columns, by rising label."""
+
+import re
+
+import numpy as np
+
+from segmenter.image import Picture
+from segmenter.labels import shapes
+from segmenter.labels.measures import boxes, centroids, intensities, physical_areas, places
+from segmenter.labels.runs import Runs
+
+Columns = dict[str, np.ndarray]
+
+
+def measures(picture: Picture, labels: np.ndarray) -> Columns:
+    """docs/counting.md defines them."""
+    runs = Runs.of(labels)
+    area, box, middles = runs.totals(runs.lengths), boxes(runs), centroids(runs)
+    spread, perimeter = shapes.spreads(runs), shapes.perimeters(labels, runs)
+    columns = {"label": runs.numbers} | _sizes(area, perimeter, shapes.axes(spread))
+    if picture.pixel_size:
+        width, height, _ = picture.pixel_size
+        around = (
+            perimeter * width if width == height else shapes.perimeters(labels, runs, width, height)
+        )
+        physical = _sizes(physical_areas(picture, runs), around, shapes.axes(spread, width, height))
+        columns |= {with_unit(name, picture): values for name, values in physical.items()}
+    columns |= {
+        "area": area.astype(np.int64),
+        "orientation": shapes.orientations(spread),
+        "circularity": 4 * np.pi * area / np.where(perimeter, perimeter, np.nan) ** 2,
+        "solidity": area / shapes.convex_areas(runs),
+        "touches_edge": touches_edge(box, labels.shape),
+    }
+    columns |= zip(("x0", "y0", "x1", "y1"), box.T, strict=True)
+    columns |= zip(("centroid_x", "centroid_y"), middles.T, strict=True)
+    names = "map_x", "map_y", "longitude", "latitude"
+    columns |= zip(
+        names, (axis for pair in places(picture, middles) for axis in pair.T), strict=False
+    )
+    values = intensities(runs, picture.pixels)
+    for channel in range(picture.pixels.shape[2]):
+        columns |= {
+            f"{name}_{channel}": each[:, channel] for name, each in values._asdict().items()
+        }
+    return {name: column[runs.numbers > 0] for name, column in columns.items()}
+
+
+def with_unit(name: str, picture: Picture) -> str:
+    """The unit is text from the file. As part of one word, it cannot be a formula."""
+    assert picture.pixel_size
+    return re.sub(r"[\W_]+", "_", f"{name}_{picture.pixel_size[2]}{'2' * (name == 'area')}")
+
+
+def touches_edge(box: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return (box == [0, 0, shape[1], shape[0]]).any(1)
+
+
+def _sizes(area: np.ndarray, perimeter: np.ndarray, axes: np.ndarray) -> Columns:
+    return {
+        "area": area,
+        "diameter": 2 * np.sqrt(area / np.pi),
+        "perimeter": perimeter,
+        "major_axis": axes[0],
+        "minor_axis": axes[1],
+    }

@@ -1,0 +1,1 @@
+"""The model of `count`: its generated scenes, its crops and its fitting."""
