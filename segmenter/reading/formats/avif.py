@@ -1,4 +1,4 @@
-"""AVIF. Pillow reads it at 8 bits, and imagecodecs at 10 and 12."""
+"""AVIF. Pillow reads headers and animations, and imagecodecs still images of any depth and size."""
 
 import re
 from dataclasses import replace
@@ -24,10 +24,10 @@ class Avif(PillowDecoder):
         return image
 
     def decode(self, frame: int) -> Raster:
+        if len(self.sizes) > 1:  # imagecodecs overruns its buffer when asked for one frame
+            return replace(super().decode(frame), lossy=True)
         # The third byte of the codec configuration holds high_bitdepth, then twelve_bit.
         flags = self.properties[self.properties.index(b"av1C") + 6]
-        if not flags & 0x40:
-            return replace(super().decode(frame), lossy=True)
-        samples = imagecodecs.avif_decode(self.read(), index=frame)
-        peak = 4095 if flags & 0x20 else 1023
+        samples = imagecodecs.avif_decode(self.read())
+        peak = (4095 if flags & 0x20 else 1023) if flags & 0x40 else None
         return gray_or_rgb(samples, **metadata(self.image.info, peak=peak, lossy=True))

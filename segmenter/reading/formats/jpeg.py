@@ -2,16 +2,19 @@
 
 import io
 import re
+import struct
+from contextlib import suppress
 
 import imagecodecs
 import numpy as np
 import simplejpeg
-from PIL import ImageFile
+from PIL import Image, ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 
 from segmenter.errors import SegmenterError
 from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED
 from segmenter.reading.formats.pillow import PillowDecoder, metadata, orientation_of
+from segmenter.reading.orientation import upright_size
 from segmenter.reading.raster import Raster, gray_or_rgb
 
 _END_OF_IMAGE = b"\xff\xd9"
@@ -22,19 +25,29 @@ _LOSS = re.compile(r"premature end of data|bad \w+ code|instead of RST|Inconsist
 _LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0x(..)")
 _MOST_LEFT_WITHIN, _MOST_LEFT_OVER = 4, 64  # bytes; cameras leave a few, above all at the end
 _START_OF_SCAN = 0xDA
+_FRAME = struct.Struct(">BHH")  # bits, height and width
 
 
 class Jpeg(PillowDecoder):
     gdal_driver = "JPEG"
 
+    def read_header(self) -> list[tuple[int, int]]:
+        self.image = self.open()
+        return [upright_size(*self.size, orientation_of(self.image.info))]
+
     def open(self) -> ImageFile.ImageFile:
+        """Pillow refuses deep and very large frames, so it is told of one plain pixel."""
         self.segments = self._walk_headers()
         position = next((at + 4 for kind, at in self.segments.items() if kind in _FRAME_MARKERS), 0)
-        self.bits, file = self.read(position, 1)[0] if position else 8, self.file
-        if self.bits != 8:  # Pillow refuses these, but the rest of their header is the same
-            file = io.BytesIO(self.read(0, position) + b"\x08" + self.read(position + 1))
-        file.seek(0)
-        image = JpegImageFile(file)
+        end = self.segments.get(_START_OF_SCAN, self.length) + 256
+        header = bytearray(self.read(0, min(end, self.length)))
+        if position:
+            self.bits, height, width = _FRAME.unpack_from(header, position)
+            _FRAME.pack_into(header, position, 8, 1, 1)
+        image = JpegImageFile(file := io.BytesIO(header))
+        if not position:  # stray bytes hide it
+            self.bits, (width, height) = 8, image.size
+        self.size = width, height
         self.scan_start = file.tell()
         if "exif" in image.info and not image.info.get("jfif_unit"):
             image.info.pop("dpi", None)  # EXIF must hold one, whether it is known or not
@@ -86,14 +99,12 @@ def _has_every_row(data: bytes) -> bool:
     """Whether only the end marker is lacking, as it is from some cameras."""
     if len(data) > 32 << 20:  # finding out would delay the refusal by seconds
         return False
-    # Zeros may fill a download that broke off; a few let the decoder read ahead.
-    image = JpegImageFile(io.BytesIO(data.rstrip(b"\0") + bytes(8)))
-    # With LOAD_TRUNCATED_IMAGES set by some other library, Pillow could not tell us.
-    if image.info.get("progressive") or ImageFile.LOAD_TRUNCATED_IMAGES:
-        return False
-    image.draft(None, (1, 1))
-    try:
-        image.load()
-    except OSError:
-        return False
-    return True
+    with suppress(OSError, Image.DecompressionBombError):
+        # Zeros may fill a download that broke off; a few let the decoder read ahead.
+        image = JpegImageFile(io.BytesIO(data.rstrip(b"\0") + bytes(8)))
+        # With LOAD_TRUNCATED_IMAGES set by some other library, Pillow could not tell us.
+        if not (image.info.get("progressive") or ImageFile.LOAD_TRUNCATED_IMAGES):
+            image.draft(None, (1, 1))
+            image.load()
+            return True
+    return False
