@@ -70,5 +70,10 @@ def nuclei(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
     ]
 
 
+def counting(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    paths = sorted(data.glob("counting/val/images/*"))
+    return [(read(path, None), _beside(path, "labels", "I")) for path in paths]
+
+
 def _beside(image: Path, folder: str, mode: str | None = "L") -> np.ndarray:
     return read(image.parent.parent / folder / f"{image.stem}.png", mode)

@@ -77,6 +77,7 @@ def main() -> None:
     ]
     sheet("peers", ["segmenter", *others], rows)
     sheet("objects", ["three boxes", "one click", "a second click"], objects(astronaut))
+    sheet("count", ["photo", "segmenter count"], [[coins, segmenter.count(coins).overlay()]])
 
 
 if __name__ == "__main__":

@@ -7,16 +7,20 @@ from skimage.feature import peak_local_max
 from skimage.filters import threshold_otsu
 from skimage.segmentation import watershed
 
+SPECK = 20  # pixels
+
 
 def otsu_and_watershed(image: np.ndarray) -> np.ndarray:
     """The things are the smaller side of the threshold."""
     gray = rgb2gray(image) if image.ndim == 3 else image
     things = gray > threshold_otsu(gray)
     things ^= things.mean() > 0.5
-    pieces, count = ndimage.label(things)
-    if not count:
-        return pieces
-    radius = np.sqrt(np.median(np.bincount(pieces.ravel())[1:]) / np.pi)
+    pieces = ndimage.label(things)[0]
+    areas = np.bincount(pieces.ravel())
+    things &= (areas >= SPECK)[pieces]
+    if not things.any():
+        return np.zeros_like(pieces)
+    radius = np.sqrt(np.median(areas[1:][areas[1:] >= SPECK]) / np.pi)
     depth = ndimage.distance_transform_edt(things)
     peaks = peak_local_max(depth, max(round(0.8 * radius), 1), exclude_border=False)
     seeds = np.zeros_like(pieces)

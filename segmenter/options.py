@@ -235,9 +235,7 @@ class PieceOptions(TypedDict, total=False):
     min_area: Annotated[
         int, Option(0, "Absorb connected pieces of fewer pixels than this.", least=0)
     ]
-    instances: Annotated[
-        bool, Option(False, "Number each connected piece by itself, for counting.")
-    ]
+    instances: Annotated[bool, Option(False, "Number each connected piece by itself.")]
 
 
 class ThingOptions(TypedDict, total=False):

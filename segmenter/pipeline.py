@@ -5,6 +5,8 @@ image -> SLIC superpixels -> region graph -> edge weights                    `Im
       or a prior for what is object -> Laplacian solve -> two parts          jobs/cutout
       or hints -> a network on the object's window
       -> boundaries refined at full resolution -> labels                     `draw`, `result`
+
+Counting needs no graph, and has its own stages in jobs/count.
 """
 
 from collections.abc import Callable

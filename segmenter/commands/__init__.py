@@ -19,7 +19,7 @@ from segmenter.jobs import JOBS
 @click.group(commands=[*map(image_command, JOBS.values()), evaluate, compile_ahead])
 @click.version_option(package_name="spectral-segmenter", message="%(prog)s %(version)s")
 def app() -> None:
-    """Spectral image segmentation and object cut-out."""
+    """Spectral image segmentation, object cut-out and counting."""
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from segmenter.commands.messages import say
 if TYPE_CHECKING:
     from segmenter.batch.evaluation import Row
 
-_SCORES = "covering", "pri", "vi", "iou", "f1", "count_error", "within_10", "class_iou"
+_SCORES = "covering", "pri", "vi", "iou", "truths", "f1", "count_error", "within_10", "class_iou"
 
 
 @click.command(short_help="Score labels or masks against truths.")
@@ -43,7 +43,11 @@ def _print_table(rows: list[tuple[str, "Row"]]) -> None:
     columns = [column for column in _SCORES if column in rows[-1][1]]
     names = [name if name.isprintable() else ascii(name) for name, _ in rows]
     width = max(map(len, names))
-    print("image".ljust(width), *(column.rjust(11) for column in (*columns, "truths")))
+    print("image".ljust(width), *(column.rjust(11) for column in columns))
     for name, (_, row) in zip(names, rows, strict=True):
-        cells = [f"{row[column]:.4f}" if column in row else "-" for column in columns]
-        print(name.ljust(width), *(cell.rjust(11) for cell in (*cells, str(row["truths"]))))
+        cells = [_cell(row.get(column)) for column in columns]
+        print(name.ljust(width), *(cell.rjust(11) for cell in cells))
+
+
+def _cell(score: float | None) -> str:
+    return "-" if score is None else f"{score:.4f}" if isinstance(score, float) else str(score)

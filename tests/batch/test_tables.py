@@ -49,7 +49,10 @@ def test_a_resumed_run_gives_the_same_tables_and_a_changed_image_new_rows(conten
     segmenter.count_folder("in", "whole")
     segmenter.count_folder("in", "out", include=["3.png", "1.png"])
     Path("out/summary.csv").unlink()
-    assert [item.status for item in segmenter.count_folder("in", "out")] == ["done", "unchanged"] * 2
+    assert [item.status for item in segmenter.count_folder("in", "out")] == [
+        "done",
+        "unchanged",
+    ] * 2
     assert contents("out") == contents("whole")
     write("in/0.png", 6)
     Path("in/1.png").unlink()

@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw
 import segmenter
 from benchmarks import datasets
 from benchmarks.cutouts import widened_box
-from segmenter.labels.scores import mask_iou, overall, region_scores
+from segmenter.labels.scores import mask_iou, object_scores, overall, region_scores
+from training.counting import scenes as counted
 from training.scenes import scene
 
 # Rough model-labelled outlines in the sample images, the object last.
@@ -79,6 +80,10 @@ def things_iou(cases):
     return np.mean([max(mask_iou(side, truth), mask_iou(~side, truth)) for side, truth in sides])
 
 
+def count_f1(cases):
+    return np.mean([object_scores(segmenter.count(i).labels, truth)["f1"] for i, truth in cases])
+
+
 def objects():
     return [(image, labels == labels.max()) for image, labels in outlined()]
 
@@ -87,6 +92,9 @@ def small_score(model):
     weights, _, task = model.partition("_")
     if model == "things":
         return things_iou(generated())
+    if model == "counter":
+        random = np.random.default_rng(2027)
+        return count_f1([counted.scene(random) for _ in range(60)])
     if task == "object":
         return cutout_iou([(i, truth, {}) for i, truth in objects()], weights=weights)
     if task == "hints":
@@ -102,6 +110,8 @@ def public_score(model, data):
     step = 5 if weights == "deep" else 1
     if model == "things":
         return things_iou(datasets.nuclei(data))
+    if model == "counter":
+        return count_f1(datasets.counting(data))
     if task == "object":
         photos = datasets.ecssd_last(data)[::step]
         return cutout_iou([(image, truth, {}) for image, truth in photos], weights=weights)

@@ -15,11 +15,11 @@ from tests.quality.cases import public_score, small_score
 FLOORS = {
     "learned": (0.76, 0.66),
     "learned_object": (0.81, 0.825),
-    "learned_hints": (0.85, 0.81),
+    "learned_hints": (0.92, 0.875),
     "things": (0.755, 0.77),
     "deep": (0.77, 0.655),
     "deep_object": (0.82, 0.915),
-    "deep_hints": (0.88, 0.855),
+    "deep_hints": (0.935, 0.92),
 }
 
 

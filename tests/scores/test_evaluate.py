@@ -42,7 +42,7 @@ def test_folders_with_several_truths_and_subfolders():
     write({"p/x/a.png": HALVES, "t/x/a.png": HALVES})
     result = run("p", "t")
     assert result.exit_code == 0
-    assert [[*row[:4], row[-1]] for row in map(str.split, result.stdout.splitlines()[:4])] == [
+    assert [row[:5] for row in map(str.split, result.stdout.splitlines()[:4])] == [
         ["image", "covering", "pri", "vi", "truths"],
         ["a", "0.7500", "0.6667", "0.5000", "2"],
         ["x/a", "1.0000", "1.0000", "0.0000", "1"],

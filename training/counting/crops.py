@@ -14,6 +14,7 @@ from segmenter.jobs.count.contrast import Contrast
 from training.counting.noise import log_uniform, relief
 
 SIDE = 128
+_OVERVIEWS = 0.17  # of the crops
 _TOO_LARGE = 85  # pixels across. Such a thing is ground, like a dish, and found in a smaller view.
 
 
@@ -43,8 +44,7 @@ class Source:
 
     @classmethod
     def of(cls, image, labels):
-        values = np.atleast_3d(image)
-        planes = working_image(Picture(values, values, values.shape[2] == 3), np.inf).planes
+        planes = _stretched(np.atleast_3d(image))
         area = np.bincount(labels.ravel())
         places = [np.bincount(labels.ravel(), at.ravel()) for at in np.indices(labels.shape)[::-1]]
         return cls(
@@ -56,6 +56,8 @@ class Source:
         )
 
     def crop(self, rng):
+        if rng.random() < _OVERVIEWS:
+            return self._overview(rng)
         zoom = self._zoom(rng)
         turned = rng.random() < 0.5
         angle = rng.uniform(0, 7) if turned else np.pi / 2 * rng.integers(4)
@@ -76,6 +78,21 @@ class Source:
         wanted, weights = _targets(labels.clip(0), self.diameters * zoom)
         return Crop(self.contrast(planes), labels >= 0, wanted, weights)
 
+    def _overview(self, rng):
+        """The whole image, very small, in which a dish or a shadow could pass for a thing."""
+        side = log_uniform(rng, 14, min(SIDE, min(self.image.size) / 2))
+        zoom = max(side / min(self.image.size), 1 / 30)
+        size = [round(zoom * length) for length in self.image.size]
+        values = np.atleast_3d(self.image.resize(size, Image.Resampling.BOX))
+        planes = _stretched(values)
+        labels = np.asarray(self.labels.resize(size, Image.Resampling.NEAREST))[:SIDE, :SIDE]
+        view = Contrast.of(planes)(planes)[:, :SIDE, :SIDE]
+        margins = [(0, SIDE - length) for length in labels.shape]
+        wanted, weights = _targets(np.pad(labels, margins), self.diameters * zoom)
+        on_image = np.pad(np.ones(labels.shape, bool), margins)
+        weights *= np.where(on_image, min(SIDE / side, 4), 1)
+        return Crop(np.pad(view, [(0, 0), *margins]), on_image, wanted, weights)
+
     @property
     def _ground(self):
         color = np.linalg.pinv(self.contrast.axes) @ self.contrast.ground
@@ -86,11 +103,15 @@ class Source:
         if not len(self.middles):
             return log_uniform(rng, 0.3, 4)
         diameter = np.median(self.diameters[1:][self.diameters[1:] > 0])
-        if rng.random() < 0.17:
-            wanted = log_uniform(rng, *((2, 8) if rng.random() < 0.55 else (40, 200)))
+        if rng.random() < 0.13:
+            wanted = log_uniform(rng, *((3, 8) if rng.random() < 0.4 else (40, 200)))
             return np.clip(wanted / diameter, 0.12, 6)
         least = max(8 / diameter, 0.7 * SIDE / min(self.image.size))
         return log_uniform(rng, least, max(min(34 / diameter, 3), 1.2 * least))
+
+
+def _stretched(values):
+    return working_image(Picture(values, values, values.shape[2] == 3), np.inf).planes
 
 
 def _warped(image, affine, side, resample, outside):

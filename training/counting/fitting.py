@@ -23,7 +23,7 @@ def fit_counter(workshop):
     rng, network = workshop.rng, CountNetwork()
     slides = _slides(workshop.data / "counting" / "train")
     # Large images hold more to learn from, and stained ones are rarer and harder.
-    shares = np.array([s.image.width**0.7 * (1 + (s.image.mode == "RGB")) for s in slides])
+    shares = np.array([s.image.width**0.85 * (1 + (s.image.mode == "RGB")) for s in slides])
     scenes = deque(maxlen=workshop.scaled(SCENES))
     real, generated = (deque(maxlen=workshop.scaled(CROPS)) for _ in range(2))
 
@@ -46,7 +46,7 @@ def fit_counter(workshop):
         ]
         views, targets, weights = (torch.from_numpy(np.stack(p)) for p in zip(*crops, strict=True))
         with torch.autocast("cpu", torch.bfloat16):
-            answers = network.logits(views)
+            answers = network.logits(functional.pixel_unshuffle(views, 2))
         return _losses(*(answer.float().contiguous() for answer in answers), targets, weights)
 
     steps, checkpoint = workshop.scaled(STEPS), workshop.cache / "counter.pt"

@@ -73,7 +73,7 @@ def scatter(allowed, diameter, rng):
     count = min(int(covered * allowed.sum() / (0.8 * diameter**2)) + 1, _MOST)
     clinging = 0.97 if covered == 1 else rng.choice([0, 0.3, 0.6, 0.9])
     overlap, aligned = rng.choice([0.005, 0.02, 0.02, 0.08, 0.2]), rng.random() < 0.3
-    diameters = (diameter * np.exp(rng.normal(0, spread, count))).clip(7, side / 2.5)
+    diameters = (diameter * np.exp(rng.normal(0, spread, count))).clip(7, side / 1.7)
     margin = int(diameters.max() * 2.2) + 4
     labels = np.pad(np.where(allowed, 0, -1), margin, constant_values=0 if allowed.all() else -1)
     planes, placed = np.zeros((3, *labels.shape), np.float32), []

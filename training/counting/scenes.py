@@ -14,7 +14,7 @@ from training.counting.noise import color, log_uniform, relief, step, texture
 
 def scene(rng):
     """An RGB image, and its label image."""
-    diameter = float(log_uniform(rng, 12, 90))
+    diameter = float(log_uniform(rng, 12, 90) if rng.random() < 0.94 else rng.uniform(90, 200))
     side = 256 if diameter < 30 else 352
     image, allowed = ground(side, diameter, rng)
     if rng.random() < 0.07:

@@ -31,11 +31,12 @@ class CountNetwork(nn.Module):
         self.up = nn.ModuleList(map(block, _WIDTHS, (half, quarter, quarter, sixteenth)))
         self.fine, self.size = nn.Conv2d(half, 10, 1), nn.Conv2d(quarter, 2, 1)
 
-    def logits(self, view):
-        """Of being a thing and of its depth; at half the size, the way to its middle; and at an
+    def logits(self, planes):
+        """From a view whose pixels are packed by fours, as `pixel_unshuffle` packs them.
+
+        Of being a thing and of its depth; at half the size, the way to its middle; and at an
         eighth, of the share of things, and the logarithm of their diameter."""
         with torch.autocast("cpu", enabled=False):
-            planes = functional.pixel_unshuffle(view, 2)
             planes = torch.cat([planes, _local_contrast(planes[:, :4])], 1)
         if self.training:
             planes = planes.contiguous(memory_format=torch.channels_last)
@@ -46,8 +47,8 @@ class CountNetwork(nn.Module):
         fine = self.fine(planes)
         return functional.pixel_shuffle(fine[:, :8], 2), fine[:, 8:], self.size(levels[2])
 
-    def forward(self, view):
-        return tuple(planes[0] for planes in self.logits(view[None]))
+    def forward(self, planes):
+        return tuple(answer[0] for answer in self.logits(planes[None]))
 
 
 def _halving(inputs, outputs):

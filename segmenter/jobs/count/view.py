@@ -13,7 +13,7 @@ from segmenter.jobs.count.contrast import Contrast
 from segmenter.models import STRIDE, shipped
 
 CELL = 8  # pixels along a side of the cells that have a size
-_TILE, _MARGIN = 1024, 64
+_TILE, _MARGIN = 512, 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +42,19 @@ class View:
 def _answers(planes: np.ndarray) -> list[np.ndarray]:
     """In tiles, so that the network's memory does not grow with the image."""
     network, shape = shipped("counter"), [-(-side // STRIDE) * STRIDE for side in planes.shape[1:]]
-    padded = np.zeros((3, *shape), np.float32)
-    padded[:, : planes.shape[1], : planes.shape[2]] = planes
-    if max(shape) <= _TILE + 2 * _MARGIN:
-        return network(padded)
+    # Packed by fours here, which the runtime would do far more slowly.
+    packed = np.zeros((12, shape[0] // 2, shape[1] // 2), np.float32)
+    for down, across in product((0, 1), repeat=2):
+        part = planes[:, down::2, across::2]
+        packed[2 * down + across :: 4, : part.shape[1], : part.shape[2]] = part
+    if shape[0] * shape[1] <= (_TILE + 2 * _MARGIN) ** 2:
+        return network(packed)
     steps = 1, 2, CELL
     whole = [np.empty((2, shape[0] // step, shape[1] // step), np.float32) for step in steps]
     for top, left in product(*(range(0, side, _TILE) for side in shape)):
         above, before = min(top, _MARGIN), min(left, _MARGIN)
-        reach = _TILE + _MARGIN
-        parts = network(padded[:, top - above : top + reach, left - before : left + reach])
+        rows = slice((top - above) // 2, (top + _TILE + _MARGIN) // 2)
+        parts = network(packed[:, rows, (left - before) // 2 : (left + _TILE + _MARGIN) // 2])
         for out, part, step in zip(whole, parts, steps, strict=True):
             own = np.s_[:, : _TILE // step, : _TILE // step]
             out[:, top // step :, left // step :][own] = part[:, above // step :, before // step :][
