@@ -62,7 +62,7 @@ def _signature(network):
         layers, _, channels = network.components.shape
         return {"features": torch.zeros(layers, channels, 5, 7)}, ["tokens"]
     if isinstance(network, CountNetwork):
-        return {"packed": torch.zeros(12, 64, 96)}, ["fine", "way", "coarse"]
+        return {"packed": torch.zeros(12, 64, 96)}, ["fine", "way"]
     if isinstance(network, HintNetwork):
         inputs = {"rgb": torch.zeros(3, 192, 192), "hints": torch.zeros(HINTS, 96, 96)}
         return inputs | ({"tokens": torch.zeros(TOKENS, 12, 12)} if network.deep else {}), [

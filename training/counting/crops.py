@@ -14,7 +14,7 @@ from segmenter.jobs.count.contrast import Contrast
 from training.counting.noise import log_uniform, relief
 
 SIDE = 128
-_OVERVIEWS = 0.17  # of the crops
+_OVERVIEWS = 0.2  # of the crops
 _TOO_LARGE = 85  # pixels across. Such a thing is ground, like a dish, and found in a smaller view.
 
 
@@ -79,18 +79,19 @@ class Source:
         return Crop(self.contrast(planes), labels >= 0, wanted, weights)
 
     def _overview(self, rng):
-        """The whole image, very small, in which a dish or a shadow could pass for a thing."""
-        side = log_uniform(rng, 14, min(SIDE, min(self.image.size) / 2))
-        zoom = max(side / min(self.image.size), 1 / 30)
+        """As the product first sees an image: so small that a dish or a shadow could pass for a thing."""
+        zoom = rng.choice([1 / 3, 1 / 9], p=[0.6, 0.4]) * log_uniform(rng, 0.7, 1.4)
         size = [round(zoom * length) for length in self.image.size]
         values = np.atleast_3d(self.image.resize(size, Image.Resampling.BOX))
         planes = _stretched(values)
-        labels = np.asarray(self.labels.resize(size, Image.Resampling.NEAREST))[:SIDE, :SIDE]
-        view = Contrast.of(planes)(planes)[:, :SIDE, :SIDE]
+        starts = rng.integers(np.maximum(size[::-1], SIDE) - SIDE + 1)
+        window = tuple(slice(start, start + SIDE) for start in starts)
+        labels = np.asarray(self.labels.resize(size, Image.Resampling.NEAREST))[window]
+        view = Contrast.of(planes)(planes)[:, *window]
         margins = [(0, SIDE - length) for length in labels.shape]
         wanted, weights = _targets(np.pad(labels, margins), self.diameters * zoom)
         on_image = np.pad(np.ones(labels.shape, bool), margins)
-        weights *= np.where(on_image, min(SIDE / side, 4), 1)
+        weights *= np.where(on_image, np.clip(SIDE / min(size), 1.5, 4), 1)
         return Crop(np.pad(view, [(0, 0), *margins]), on_image, wanted, weights)
 
     @property

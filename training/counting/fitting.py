@@ -22,8 +22,8 @@ SCENES = 1000  # kept at a time; every third step replaces one
 def fit_counter(workshop):
     rng, network = workshop.rng, CountNetwork()
     slides = _slides(workshop.data / "counting" / "train")
-    # Large images hold more to learn from, and stained ones are rarer and harder.
-    shares = np.array([s.image.width**0.85 * (1 + (s.image.mode == "RGB")) for s in slides])
+    # Large images hold more to learn from, and those in transmitted light are rarer and harder.
+    shares = np.array([s.image.width**0.7 * (1 + 1.5 * _is_light(s)) for s in slides])
     scenes = deque(maxlen=workshop.scaled(SCENES))
     real, generated = (deque(maxlen=workshop.scaled(CROPS)) for _ in range(2))
 
@@ -52,6 +52,10 @@ def fit_counter(workshop):
     steps, checkpoint = workshop.scaled(STEPS), workshop.cache / "counter.pt"
     fit(network, loss_of_batch, steps, rate=5e-3, checkpoint=checkpoint, orthogonal=True)
     return {"counter": exported("counter", network)}
+
+
+def _is_light(slide):
+    return slide.contrast.axes[0].sum() < 0
 
 
 def _slides(folder):

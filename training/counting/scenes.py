@@ -17,7 +17,7 @@ def scene(rng):
     diameter = float(log_uniform(rng, 12, 90) if rng.random() < 0.94 else rng.uniform(90, 200))
     side = 256 if diameter < 30 else 352
     image, allowed = ground(side, diameter, rng)
-    if rng.random() < 0.07:
+    if rng.random() < 0.09:
         return _photographed(lit(image, rng), 12, 0.2, rng), np.zeros(allowed.shape, np.int32)
     labels, planes = scatter(allowed, diameter, rng)
     under = np.median(image[::8, ::8][allowed[::8, ::8]], axis=0)

@@ -48,7 +48,8 @@ class CountNetwork(nn.Module):
         return functional.pixel_shuffle(fine[:, :8], 2), fine[:, 8:], self.size(levels[2])
 
     def forward(self, planes):
-        return tuple(answer[0] for answer in self.logits(planes[None]))
+        fine, way, _ = self.logits(planes[None])  # the coarse answer only helps the fitting
+        return fine[0], way[0]
 
 
 def _halving(inputs, outputs):

@@ -9,10 +9,11 @@ import numpy as np
 from segmenter.image import Picture
 from segmenter.image.resample import resize
 from segmenter.image.working import working_image
+from segmenter.jit import helper
 from segmenter.jobs.count.contrast import Contrast
+from segmenter.labels.windows import common, whole, widened
 from segmenter.models import STRIDE, shipped
 
-CELL = 8  # pixels along a side of the cells that have a size
 _TILE, _MARGIN = 512, 32
 
 
@@ -27,8 +28,6 @@ class View:
     """(2, h, w): the log odds of a thing, and those of a pixel's depth in it."""
     way: np.ndarray
     """(2, h / 2, w / 2): down and across towards the thing's middle; about 1 long at its edge."""
-    coarse: np.ndarray
-    """(2, h / CELL, w / CELL): the log odds of a thing, and the log of its diameter over 16."""
 
     @classmethod
     def of(cls, picture: Picture, scale: float) -> Self:
@@ -41,7 +40,8 @@ class View:
 
 def _answers(planes: np.ndarray) -> list[np.ndarray]:
     """In tiles, so that the network's memory does not grow with the image."""
-    network, shape = shipped("counter"), [-(-side // STRIDE) * STRIDE for side in planes.shape[1:]]
+    network = shipped("counter")
+    shape = tuple(-(-side // STRIDE) * STRIDE for side in planes.shape[1:])
     # Packed by fours here, which the runtime would do far more slowly.
     packed = np.zeros((12, shape[0] // 2, shape[1] // 2), np.float32)
     for down, across in product((0, 1), repeat=2):
@@ -49,15 +49,26 @@ def _answers(planes: np.ndarray) -> list[np.ndarray]:
         packed[2 * down + across :: 4, : part.shape[1], : part.shape[2]] = part
     if shape[0] * shape[1] <= (_TILE + 2 * _MARGIN) ** 2:
         return network(packed)
-    steps = 1, 2, CELL
-    whole = [np.empty((2, shape[0] // step, shape[1] // step), np.float32) for step in steps]
-    for top, left in product(*(range(0, side, _TILE) for side in shape)):
-        above, before = min(top, _MARGIN), min(left, _MARGIN)
-        rows = slice((top - above) // 2, (top + _TILE + _MARGIN) // 2)
-        parts = network(packed[:, rows, (left - before) // 2 : (left + _TILE + _MARGIN) // 2])
-        for out, part, step in zip(whole, parts, steps, strict=True):
-            own = np.s_[:, : _TILE // step, : _TILE // step]
-            out[:, top // step :, left // step :][own] = part[:, above // step :, before // step :][
-                own
-            ]
-    return whole
+    fine, way = np.empty((2, *shape), np.float32), np.empty((2, *packed.shape[1:]), np.float32)
+    for corner in product(*(range(0, side, _TILE) for side in shape)):
+        tile = common(np.add(corner, [[0], [_TILE]]), whole(shape))
+        seen = widened(tile, _MARGIN, shape)
+        answers = network(_part(packed, seen // 2))
+        for out, answer, step in zip((fine, way), answers, (1, 2), strict=True):
+            _part(out, tile // step)[:] = _part(answer, (tile - seen[0]) // step)
+    return [fine, way]
+
+
+def _part(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
+    return planes[:, *map(slice, *window)]
+
+
+@helper
+def between(plane: np.ndarray, y: float, x: float) -> float:
+    """A plane's value between its pixels."""
+    row, column, one = np.uint32(y), np.uint32(x), np.uint32(1)
+    upper = plane[row, column] + (x - column) * (plane[row, column + one] - plane[row, column])
+    left = plane[row + one, column]
+    return upper + (y - row) * (
+        left + (x - column) * (plane[row + one, column + one] - left) - upper
+    )
