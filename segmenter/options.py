@@ -26,6 +26,7 @@ MAX_PIXELS = 300_000_000
 MOST_HINTS = 10_000  # boxes, or points
 DEFAULT_CLASS = "object"
 UNIT_SPELLINGS = dict.fromkeys(("micron", "microns", "um", "\\u00B5m", "\u03bcm"), "µm")
+UNIT_SPELLINGS |= {"in": "inch", "inches": "inch", "\\u00C5": "Å", "meter": "m", "pixels": "pixel"}
 
 Group = TypeVar("Group", bound=Mapping[str, Any])
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -113,7 +114,9 @@ def _names(options: Mapping[str, Any]) -> None:
 def scale_of(size: Any) -> tuple[float, float, str]:
     """A pixel's width, height and unit, from such as "0.65um", "0.5x0.25 mm" or a bare number."""
     number = r"(\d*\.?\d+(?:[eE][-+]?\d+)?)"
-    if found := re.fullmatch(rf"{number}(?:\s*x\s*{number})?\s*([^\W\d_]*)", str(size).strip()):
+    if found := re.fullmatch(
+        rf"{number}(?:\s*[x\u00d7]\s*{number})?\s*(?![ex]$)([^\W\d_]*)", str(size).strip()
+    ):
         width, height, unit = float(found[1]), float(found[2] or found[1]), found[3] or "unit"
         if 0 < width * height < math.inf:
             return width, height, UNIT_SPELLINGS.get(unit, unit)
@@ -247,7 +250,9 @@ class ThingOptions(TypedDict, total=False):
         int | None,
         Option(None, "Leave out things of more pixels than this.", least=1, rule=_rising_areas),
     ]
-    exclude_edge: Annotated[bool, Option(False, "Leave out things that touch the image's edge.")]
+    exclude_edge: Annotated[
+        bool, Option(False, "Leave out things that touch the edge of the image or mask.")
+    ]
 
 
 class PrepareOptions(GraphOptions, ReadOptions, total=False):

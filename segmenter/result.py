@@ -26,7 +26,7 @@ class Segmentation:
     """(H, W) int32: segments 1..k by falling area, and 0 for pixels left out.
 
     Segments made from marks keep the marks' numbers, which may have gaps, objects made from
-    boxes keep the boxes' order, and counted things are numbered from the top down.
+    boxes keep the boxes' order, and counted things are numbered in reading order.
     """
     k: int
     """The number of segments."""

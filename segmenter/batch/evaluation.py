@@ -17,6 +17,7 @@ from segmenter.labels.scores import (
     region_scores,
 )
 from segmenter.reading import IMAGE_EXTENSIONS, read_labels
+from segmenter.reading.labels import color_name
 
 Row = dict[str, Any]
 """Scores by name. docs/inputs.md lists them."""
@@ -53,7 +54,8 @@ def evaluate_files(predictions: Path, truth: Path) -> tuple[dict[str, Row], Row 
         return rows, None, errors
     together = _overall(list(rows.values()), pooled)
     if 0 < len(pooled.true) <= _MOST_CLASSES_LISTED:
-        together["iou_by_class"] = pooled.ious()
+        name = color_name if max(pooled.true) >= 1 << 16 else str
+        together["iou_by_class"] = {name(number): iou for number, iou in pooled.ious().items()}
     return rows, together, errors
 
 

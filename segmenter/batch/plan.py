@@ -22,8 +22,6 @@ from segmenter.export import KINDS, Target
 if TYPE_CHECKING:
     from segmenter.batch.boxes import BoxFiles
 
-# Several times the peak for 8-bit RGB, to leave room for deeper images and the costlier exports.
-_BYTES_PER_PIXEL = 40
 _BYTES_PER_NODE = 4000
 _HINTS_LOST = (
     "the hints given for it earlier have changed or are gone; give them again, or use --overwrite"
@@ -120,7 +118,7 @@ class Plan:
             {**arguments, **options, **settings, "frame": step.record.frame},
             step.kinds,
             self._folder.staging,
-            pixels * _BYTES_PER_PIXEL + nodes * _BYTES_PER_NODE,
+            pixels * self._request.job.bytes_per_pixel + nodes * _BYTES_PER_NODE,
         )
 
     def _steps(self, source: Source, frames: int, size: tuple[int, int] = (0, 0)) -> list[Step]:

@@ -100,14 +100,22 @@ class _Parts:
         self._folder = folder.path
         self.files: list[tuple[str, str]] = []
         made_from = hashlib.sha256(ascii(classes).encode())
+        lost, commands = 0, set()
         for record in _one_for_each_image(folder, current, kind.name):
             if not folder.is_whole(output := record.outputs[kind.name]):
-                continue
-            if not record.source or still_shows(folder.path / record.source, output.made_by):
+                lost += 1
+            elif not record.source or still_shows(folder.path / record.source, output.made_by):
+                commands.add(output.made_by.settings.get("command"))
                 category = output.made_by.annotation.get("category", DEFAULT_CLASS)
                 self.files += [(category, path) for path in output.files]
                 made_from.update(ascii((category, output.files)).encode())
         self.digest = made_from.hexdigest()
+        if lost:
+            log.warning("%s is missing for %d of the images; run them again", kind.name, lost)
+        if kind.name == "table" and len(commands) > 1:
+            log.warning(
+                "the tables mix the results of %s", " and ".join(sorted(map(str, commands)))
+            )
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
         for category, path in self.files:

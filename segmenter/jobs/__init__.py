@@ -95,6 +95,9 @@ class Job:
     kept_with_hints: tuple[str, ...] = ()
     """The options that could clash with those, and so are kept too."""
 
+    bytes_per_pixel: int = 40
+    """Several times the peak for 8-bit RGB, to leave room for deeper images and costly exports."""
+
     @property
     def function(self) -> Callable[..., "Segmentation"]:
         return resolve_name(f"{__name__}.{self.name}:{self.name}")
@@ -128,6 +131,7 @@ JOBS = {
             CountOptions,
             saves=("labels", "overlay", "table"),
             noun="thing",
+            bytes_per_pixel=120,  # the smallest things are counted in an enlarged view
         ),
     )
 }

@@ -109,6 +109,7 @@ def intensities(runs: Runs, pixels: np.ndarray) -> Intensities:
     area = runs.totals(runs.lengths)[:, None]
     with np.errstate(invalid="ignore", over="ignore"):  # a channel may hold infinities
         total, variance = first * area + gaps, squares / area - (gaps / area) ** 2
+        least[np.isnan(total)] = most[np.isnan(total)] = np.nan
         is_whole = pixels.dtype.kind in "iu" and pixels.itemsize <= 4
         exact = (each.astype(np.int64 if is_whole else float) for each in (least, most, total))
         return Intensities(total / area, np.sqrt(variance.clip(0)), *exact)

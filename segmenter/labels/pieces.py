@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from segmenter.jit import helper, kernel
-from segmenter.labels.runs import run_starts
+from segmenter.labels.runs import Runs, run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,11 @@ class Pieces:
         label[of_run] = run_label
         area = np.bincount(of_run, np.diff(starts)).astype(np.int64)
         return cls(starts, of_run, contacts, label, area)
+
+    def runs(self, shape: tuple[int, int]) -> Runs:
+        """With the pieces' numbers as labels."""
+        numbers = np.arange(len(self.label))
+        return Runs(shape, self.starts[:-1], np.diff(self.starts), self.of_run, numbers)
 
     def paint(self, values: np.ndarray, out: np.ndarray) -> np.ndarray:
         """Fill each piece of `out` with its value."""

@@ -30,7 +30,7 @@ def measures(picture: Picture, labels: np.ndarray) -> Columns:
         "orientation": shapes.orientations(spread),
         "circularity": 4 * np.pi * area / np.where(perimeter, perimeter, np.nan) ** 2,
         "solidity": area / shapes.convex_areas(runs),
-        "touches_edge": touches_edge(box, labels.shape),
+        "touches_edge": np.isin(runs.numbers, at_edge(picture, labels)),
     }
     columns |= zip(("x0", "y0", "x1", "y1"), box.T, strict=True)
     columns |= zip(("centroid_x", "centroid_y"), middles.T, strict=True)
@@ -52,8 +52,14 @@ def with_unit(name: str, picture: Picture) -> str:
     return re.sub(r"[\W_]+", "_", f"{name}_{picture.pixel_size[2]}{'2' * (name == 'area')}")
 
 
-def touches_edge(box: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return (box == [0, 0, shape[1], shape[0]]).any(1)
+def at_edge(picture: Picture, labels: np.ndarray) -> np.ndarray:
+    """The labels that touch the image's edge or pixels that are left out, and so may be cut off."""
+    rims = [labels[0], labels[-1], labels[:, 0], labels[:, -1]]
+    if picture.valid is not None:
+        for valid, own in ((picture.valid, labels), (picture.valid.T, labels.T)):
+            changes = valid[1:] != valid[:-1]
+            rims += own[1:][changes], own[:-1][changes]
+    return np.unique(np.concatenate(rims))
 
 
 def _sizes(area: np.ndarray, perimeter: np.ndarray, axes: np.ndarray) -> Columns:

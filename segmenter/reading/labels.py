@@ -10,6 +10,7 @@ from segmenter.reading.raster import Raster
 from segmenter.reading.sources import name_of, named_errors, read_raster
 
 _UNSCORED, _VOID = 128, 255
+_SHIFTS = 32, 16, 0
 _VOID_COLOR = [224, 224, 192]  # PASCAL VOC's
 
 
@@ -34,6 +35,11 @@ def read_labels(source: Any) -> Labels:
         return Labels(labels, np.zeros(numbers.shape, bool), numbers if is_numbered else labels)
 
 
+def color_name(number: int) -> str:
+    """The colour that a label's number stands for."""
+    return "#" + "".join(f"{int(number) >> shift & 0xFFFF:02x}" for shift in _SHIFTS)
+
+
 def _labels(numbers: np.ndarray, mask: Mask, lossy: bool) -> np.ndarray:
     if lossy and not _is_black_and_white(mask.shades):
         raise SegmenterError("lossy compression has changed its labels; use PNG or TIFF")
@@ -55,7 +61,7 @@ def _numbers(raster: Raster) -> np.ndarray:
         return samples[..., 0]
     if raster.model != "rgb" or samples.dtype.kind != "u" or samples.itemsize > 2:
         raise SegmenterError(f"has {samples.shape[2]} channels, and is not a label image")
-    return samples @ np.array([1 << 32, 1 << 16, 1])
+    return samples @ (1 << np.array(_SHIFTS))
 
 
 def _void(raster: Raster, numbers: np.ndarray, mask: Mask) -> int | None:

@@ -122,3 +122,14 @@ def test_an_edited_table_is_kept():
     with pytest.raises(segmenter.SegmenterError, match=r"table\.csv has been edited"):
         segmenter.count_folder("in", "out")
     assert Path("out/table.csv").read_text() == "my notes"
+
+
+def test_mixed_jobs_and_lost_rows_are_pointed_out(caplog):
+    for name in "abc":
+        write(f"in/{name}.png", 1)
+    segmenter.count_folder("in", "out")
+    assert not caplog.records
+    Path("out/.table/c.part").unlink()
+    segmenter.segment_folder("in/a.png", "out", weights="gray", save="table")
+    assert "mix the results of count and segment" in caplog.text
+    assert "table is missing for 1 of the images" in caplog.text

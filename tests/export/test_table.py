@@ -75,7 +75,7 @@ def test_physical_sizes_are_those_of_the_ellipse(size, squeeze):
     assert table["perimeter_µm"] == pytest.approx(278.5, rel=0.07)
 
 
-@pytest.mark.parametrize("size", ["", "um", "0um", -1, "1,5 mm", "1 =A1", "1e999m", True])
+@pytest.mark.parametrize("size", ["", "um", "0um", "2x", -1, "1,5 mm", "1 =A1", "1e999m", True])
 def test_a_pixel_size_must_be_a_length(size):
     with pytest.raises(SegmenterError, match="pixel_size must be"):
         read_image(np.zeros((4, 4)), pixel_size=size)
@@ -84,3 +84,9 @@ def test_a_pixel_size_must_be_a_length(size):
 def test_a_large_offset_costs_no_precision():
     image = 1e12 + np.array([[1.0, 3.0, 1.0, 3.0]])
     assert result_of(np.ones((1, 4), int), image).table()["std_0"] == [1]
+
+
+def test_a_channel_with_a_gap_has_no_values_there():
+    image = np.dstack([[[1.0, 2, 3, 4]], [[5, np.nan, 6, 7]]])
+    table = result_of(np.array([[1, 1, 2, 2]]), read_image(image, channels=[0])).table()
+    np.testing.assert_equal([table["min_1"], table["mean_1"]], [[np.nan, 6], [np.nan, 6.5]])

@@ -111,8 +111,8 @@ def test_a_diameter_chooses_between_dots_and_the_tiles_that_they_are_on():
     assert_found(image, apart, diameter=14)
 
 
-def test_filters_leave_things_out_and_the_rest_are_numbered_from_the_top():
-    image, _ = discs([(200, 20, 14), (60, 50, 24), (130, 70, 40), (296, 90, 24)])
+def test_filters_leave_things_out_and_the_rest_are_numbered_in_reading_order():
+    image, _ = discs([(200, 15, 14), (60, 62, 24), (130, 55, 40), (296, 95, 24)])
 
     def columns(**options):
         return segmenter.count(image, **options).table()["centroid_x"].round(-1).tolist()
@@ -129,6 +129,8 @@ def test_a_mask_leaves_out_what_it_covers():
     mask = np.broadcast_to(np.arange(300) < 160, truth.shape)
     assert not assert_found(np.where(mask, image, 255), truth * mask, mask=mask).labels[~mask].any()
     assert segmenter.count(image, mask=mask & False).k == 0
+    assert segmenter.count(image, mask=mask).table()["touches_edge"].sum() == 1
+    assert segmenter.count(image, mask=mask, exclude_edge=True).k == 3
 
 
 def test_one_channel_is_counted_and_all_are_measured():
@@ -146,7 +148,7 @@ def test_tiles_leave_no_seams(monkeypatch):
 
 
 def test_the_overlay_numbers_only_things_that_have_room():
-    result = segmenter.count(discs([(50, 60, 40), (150, 60, 7)], noise=0)[0])
+    result = segmenter.count(discs([(50, 60, 34), (150, 60, 8)], noise=0)[0])
     is_black = result.overlay().max(2) < 90
     assert result.k == 2
     assert is_black[50:70, 40:60].sum() > 15 and not is_black[59:62, 149:152].any()

@@ -199,6 +199,8 @@ def test_gdal_mask_page(path):
         ({"resolution": (100, 50), "resolutionunit": "centimeter"}, (0.01, 0.02, "cm")),
         ({"resolution": (72 / 2.54,) * 2, "resolutionunit": "centimeter"}, None),
         ({"imagej": True, "resolution": (72, 72), "metadata": {"unit": "inch"}}, None),
+        ({"imagej": True, "resolution": (2, 2), "metadata": {"unit": "pixels"}}, None),
+        ({"imagej": True, "resolution": (2, 2), "metadata": {"unit": "meter"}}, (0.5, 0.5, "m")),
         (
             {"imagej": True, "resolution": (2, 2), "metadata": {"unit": "micron", "yunit": "mm"}},
             (0.5, pytest.approx(500), "µm"),

@@ -132,3 +132,9 @@ def test_classes_are_pooled_over_images_also_where_one_stands_alone():
     overall = report()["overall"]
     assert overall["iou_by_class"] == {"1": 1 / 2, "3": 3 / 4}
     assert overall["class_iou"] == 5 / 8
+
+
+def test_classes_in_colour_are_named_by_it():
+    colors = np.uint8([[(200, 10, 0)] * 2, [(0, 90, 30)] * 2, [(9, 9, 99)] * 2])
+    write({"p/a.png": colors[[0, 1, 1]], "t/a.png": colors})
+    assert report()["overall"]["iou_by_class"] == {"#c80a00": 1, "#005a1e": 0.5, "#090963": 0}

@@ -102,7 +102,7 @@ class Source:
     def _zoom(self, rng):
         """Mostly to sizes at which things are counted. Other sizes need only be recognised."""
         if not len(self.middles):
-            return log_uniform(rng, 0.3, 4)
+            return log_uniform(rng, 0.45, 2.5)
         diameter = np.median(self.diameters[1:][self.diameters[1:] > 0])
         if rng.random() < 0.13:
             wanted = log_uniform(rng, *((3, 8) if rng.random() < 0.4 else (40, 200)))

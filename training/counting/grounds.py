@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw
 from training.counting.noise import color, log_uniform, relief, step, texture
 
 
-def ground(side, diameter, rng):
+def ground(side, diameter, share_of_dishes, rng):
     """RGB in 0..1, and where things may lie."""
     image = _surface(side, diameter, rng)
-    if rng.random() > 0.25 or diameter > side / 7:
+    if rng.random() >= share_of_dishes:
         return image, np.ones((side, side), bool)
     # A dish or a sheet of paper on a bench; often so large that only its rim is in view.
     radius = side * rng.choice([rng.uniform(0.3, 0.5), log_uniform(rng, 0.5, 3)])
@@ -17,11 +17,11 @@ def ground(side, diameter, rng):
     x = x - rng.uniform(-1, 1) * max(radius - 0.3 * side, 0.1 * side)
     inward = radius - (np.hypot(x, y) if rng.random() < 0.75 else np.maximum(abs(x), abs(y * 1.3)))
     image = _mixed(_surface(side, diameter, rng), image, step(inward, rng.uniform(1, 4)))
-    for _ in range(rng.integers(4)):
-        width = log_uniform(rng, 1, 0.03 * radius + 3)
+    for _ in range(rng.choice([0, 1, 1, 1, 2, 3])):
+        width = rng.uniform(1, 0.02 * radius + 3)
         glint = 1 + rng.choice([0, 0.6]) * relief(side, rng.uniform(20, 100), rng)
         rim = step(width - abs(inward + rng.uniform(0, 0.08) * radius), rng.uniform(1, 3))
-        image = _mixed(image, color(rng), (rim * glint * rng.uniform(0.4, 1)).clip(0, 1))
+        image = _mixed(image, color(rng), (rim * glint * rng.uniform(0.4, 1.5)).clip(0, 1))
     return image, inward > 3
 
 
@@ -77,8 +77,8 @@ def lit(image, rng):
     light = np.exp(
         rng.choice([0, 0.05, 0.15, 0.35]) * relief(side, side * rng.uniform(0.3, 2), rng)
     )
-    if rng.random() < 0.2:
-        light *= 1 - rng.uniform(0.3, 1.4) * (x * x + y * y) / side**2
+    if rng.random() < 0.25:
+        light *= 1 - rng.uniform(0.2, 1.4) * (x * x + y * y) / side**2
     if rng.random() < 0.15:
         edge = np.minimum(x + rng.normal(0, side / 5), y + rng.uniform(0, side))
         light *= 1 - rng.uniform(0.2, 0.7) * step(edge, log_uniform(rng, 4, 80))

@@ -16,9 +16,9 @@ def scene(rng):
     """An RGB image, and its label image."""
     diameter = float(log_uniform(rng, 12, 90) if rng.random() < 0.94 else rng.uniform(90, 200))
     side = 256 if diameter < 30 else 352
-    image, allowed = ground(side, diameter, rng)
-    if rng.random() < 0.09:
-        return _photographed(lit(image, rng), 12, 0.2, rng), np.zeros(allowed.shape, np.int32)
+    if rng.random() < 0.13:
+        return _empty(side, rng), np.zeros((side, side), np.int32)
+    image, allowed = ground(side, diameter, 0.25 * (diameter < side / 7), rng)
     labels, planes = scatter(allowed, diameter, rng)
     under = np.median(image[::8, ::8][allowed[::8, ::8]], axis=0)
     clutter = float((image[::4, ::4] - under)[allowed[::4, ::4]].std())
@@ -26,6 +26,18 @@ def scene(rng):
     things = Things(labels, planes, diameter, under, 0.1 + 3 * clutter, rng)
     image = paint(littered(image, diameter, rng), things, rng)
     return _photographed(lit(image, rng), diameter, things.contrast, rng), labels
+
+
+def _empty(side, rng):
+    """A bare ground or dish, or a camera's faint noise, which the product will stretch."""
+    if rng.random() < 0.6:
+        image = ground(side, log_uniform(rng, 12, 90), 0.6, rng)[0]
+    else:
+        noise = gaussian_filter(rng.standard_normal((side, side)), rng.choice([0, 0, 0.7, 1.3]))
+        image = color(rng) + noise[..., None] / noise.std() * log_uniform(rng, 0.002, 0.03)
+    if rng.random() < 0.6:
+        return _photographed(lit(image, rng), 12, 0.2, rng)
+    return _stored((255 * image).clip(0, 255), 0.6, rng)
 
 
 class Things:
@@ -156,8 +168,12 @@ def _photographed(image, diameter, contrast, rng):
     )
     noise = rng.standard_normal((*image.shape[:2], rng.choice([1, 3])), np.float32)
     noise *= 255 * contrast * rng.choice([0, 0.02, 0.05, 0.1, 0.2]) * rng.random()
-    photo = Image.fromarray((np.asarray(photo) + noise).round().clip(0, 255).astype(np.uint8))
-    if rng.random() < 0.35:
+    return _stored((np.asarray(photo) + noise).clip(0, 255), 0.35, rng)
+
+
+def _stored(values, share_of_jpeg, rng):
+    photo = Image.fromarray(values.round().astype(np.uint8))
+    if rng.random() < share_of_jpeg:
         photo.save(file := io.BytesIO(), "JPEG", quality=int(rng.integers(40, 95)))
         photo = Image.open(file)
     return np.asarray(photo)

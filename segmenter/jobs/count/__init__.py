@@ -8,14 +8,15 @@ from segmenter.errors import within_memory
 from segmenter.image import Picture
 from segmenter.jobs import CountOptions
 from segmenter.jobs.count.finding import find_things
-from segmenter.labels.measures import boxes
+from segmenter.labels.measures import centroids
 from segmenter.labels.pieces import Pieces
-from segmenter.labels.runs import Runs
-from segmenter.labels.table import touches_edge
+from segmenter.labels.table import at_edge
 from segmenter.options import ThingOptions, settled, showing_options
 from segmenter.reading import ImageSource, read_picture
 from segmenter.result import Segmentation
 from segmenter.spectral.isolation import isolated
+
+_NARROWEST = 5  # pixels; an image with a shorter side shows no thing
 
 
 @showing_options
@@ -30,7 +31,7 @@ def count(
     """
     settings = settled(options, CountOptions)
     picture = read_picture(image, mask, settings)
-    if picture.valid is not None and not picture.valid.any():
+    if min(picture.shape) < _NARROWEST or (picture.valid is not None and not picture.valid.any()):
         return Segmentation.of_things(picture, np.zeros(picture.shape, np.int32), np.empty(0))
     labels, confidence = find_things(picture, settings["diameter"])
     return _numbered(picture, labels, confidence, settings)
@@ -39,14 +40,26 @@ def count(
 def _numbered(
     picture: Picture, labels: np.ndarray, confidence: np.ndarray, options: ThingOptions
 ) -> Segmentation:
-    """Each thing is one piece. Those that pass the filters are numbered from the top down."""
+    """Each thing is one piece. Those that pass the filters are numbered in reading order."""
     if picture.valid is not None:
         labels *= picture.valid
     pieces = Pieces.of(labels)
     kept = (pieces.label > 0) & pieces.largest() & (pieces.area >= options["min_area"])
     kept &= pieces.area <= (options["max_area"] or labels.size)
     if options["exclude_edge"]:
-        runs = Runs.of(pieces.paint(np.arange(len(kept)), labels))
-        kept &= ~touches_edge(boxes(runs), labels.shape)
-    labels = pieces.paint(kept.cumsum() * kept, labels)
-    return Segmentation.of_things(picture, labels, confidence[pieces.label[kept]])
+        kept &= ~np.isin(pieces.label, at_edge(picture, labels))
+    middles = centroids(pieces.runs(labels.shape))[kept]
+    order = np.flatnonzero(kept)[_reading_order(middles, pieces.area[kept])]
+    numbers = np.zeros(len(kept), np.int32)
+    numbers[order] = np.arange(1, len(order) + 1)
+    labels = pieces.paint(numbers, labels)
+    return Segmentation.of_things(picture, labels, confidence[pieces.label[order]])
+
+
+def _reading_order(middles: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """Line by line, where a line holds the things within about a thing's height of its first."""
+    x, y = middles.T
+    lines, top, height = np.empty_like(y), -np.inf, np.median(areas) ** 0.5 if len(y) else 0
+    for thing in np.argsort(y):
+        lines[thing] = top = y[thing] if y[thing] > top + height else top
+    return np.lexsort((x, lines))

@@ -4,7 +4,7 @@ import numpy as np
 
 from segmenter.image import Picture
 from segmenter.jobs.count.enlarging import drawn
-from segmenter.jobs.count.scale import scale_for, survey, typical_diameter, widest
+from segmenter.jobs.count.scale import best_scale, scale_for, survey, widest
 from segmenter.jobs.count.splitting import Things
 from segmenter.jobs.count.view import View
 
@@ -16,9 +16,8 @@ _VERY_SURE = 0.85
 def find_things(picture: Picture, diameter: float | None) -> tuple[np.ndarray, np.ndarray]:
     """Labels at the picture's size, which may have gaps, and the confidence by label."""
     found = [] if diameter else survey(picture)
-    if not (diameter := diameter or typical_diameter(found, picture)):
+    if not (scale := scale_for(diameter) if diameter else best_scale(found, picture)):
         return np.zeros(picture.shape, np.int32), np.zeros(1)
-    scale = scale_for(diameter)
     suited = (things for things in found if _LO < things.view.scale / scale < _HI)
     things = next(suited, None) or Things.of(View.of(picture, scale))
     labels, confidence = drawn(things, things.confidence > 0, picture.shape), things.confidence

@@ -31,22 +31,31 @@ class View:
 
     @classmethod
     def of(cls, picture: Picture, scale: float) -> Self:
-        working = working_image(picture, picture.shape[0] * picture.shape[1] * scale**2)
-        planes = Contrast.of(working.planes, working.valid)(working.planes)
-        if scale > 1:
-            planes = resize(planes, tuple(round(side * scale) for side in picture.shape))
-        return cls(planes.shape[1:], scale, *_answers(planes))
+        shape, packed = _packed(_planes(picture, scale))
+        return cls(shape, scale, *_answers(packed))
 
 
-def _answers(planes: np.ndarray) -> list[np.ndarray]:
-    """In tiles, so that the network's memory does not grow with the image."""
-    network = shipped("counter")
-    shape = tuple(-(-side // STRIDE) * STRIDE for side in planes.shape[1:])
-    # Packed by fours here, which the runtime would do far more slowly.
-    packed = np.zeros((12, shape[0] // 2, shape[1] // 2), np.float32)
+def _planes(picture: Picture, scale: float) -> np.ndarray:
+    working = working_image(picture, picture.shape[0] * picture.shape[1] * scale**2)
+    planes = Contrast.of(working.planes, working.valid)(working.planes)
+    if scale <= 1:
+        return planes
+    return resize(planes, tuple(round(side * scale) for side in picture.shape))
+
+
+def _packed(planes: np.ndarray) -> tuple[tuple[int, int], np.ndarray]:
+    """Their shape, and their pixels packed by fours, which the runtime would do far more slowly."""
+    cells = (-(-side // STRIDE) * STRIDE // 2 for side in planes.shape[1:])
+    packed = np.zeros((12, *cells), np.float32)
     for down, across in product((0, 1), repeat=2):
         part = planes[:, down::2, across::2]
         packed[2 * down + across :: 4, : part.shape[1], : part.shape[2]] = part
+    return planes.shape[1:], packed
+
+
+def _answers(packed: np.ndarray) -> list[np.ndarray]:
+    """In tiles, so that the network's memory does not grow with the image."""
+    network, shape = shipped("counter"), (2 * packed.shape[1], 2 * packed.shape[2])
     if shape[0] * shape[1] <= (_TILE + 2 * _MARGIN) ** 2:
         return network(packed)
     fine, way = np.empty((2, *shape), np.float32), np.empty((2, *packed.shape[1:]), np.float32)
