@@ -9,7 +9,7 @@ from segmenter.jobs.count.splitting import Things
 from segmenter.jobs.count.view import View
 
 _LARGE = 50  # pixels across in the main view, from which a coarser one outlines a thing better
-_LO, _HI = 0.95, 1.5
+_LO, _HI = 0.95, 1.5  # x
 _VERY_SURE = 0.85
 
 
