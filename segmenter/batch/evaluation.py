@@ -54,8 +54,8 @@ def evaluate_files(predictions: Path, truth: Path) -> tuple[dict[str, Row], Row 
         return rows, None, errors
     together = _overall(list(rows.values()), pooled)
     if 0 < len(pooled.true) <= _MOST_CLASSES_LISTED:
-        name = color_name if max(pooled.true) >= 1 << 16 else str
-        together["iou_by_class"] = {name(number): iou for number, iou in pooled.ious().items()}
+        is_colored, ious = max(pooled.true) >= 1 << 16, pooled.ious()
+        together["iou_by_class"] = {color_name(n) if is_colored else n: ious[n] for n in ious}
     return rows, together, errors
 
 

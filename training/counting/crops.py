@@ -79,7 +79,7 @@ class Source:
         return Crop(self.contrast(planes), labels >= 0, wanted, weights)
 
     def _overview(self, rng):
-        """As the product first sees an image: so small that a dish or a shadow could pass for a thing."""
+        """As the product first sees it: so small that a dish or a shadow could pass for a thing."""
         zoom = rng.choice([1 / 3, 1 / 9], p=[0.6, 0.4]) * log_uniform(rng, 0.7, 1.4)
         size = [round(zoom * length) for length in self.image.size]
         values = np.atleast_3d(self.image.resize(size, Image.Resampling.BOX))

@@ -54,7 +54,7 @@ def _leave_no_doubt(found: list[Things], picture: Picture) -> bool:
     if not (sizes := _sizes(found, picture)) or sizes[1] < _LEAST:
         return False
     confidence = max(found, key=lambda things: _votes(things, picture).sum()).confidence
-    return np.sum(confidence > SURE) >= max(3, _ENOUGH * np.count_nonzero(confidence))
+    return int(np.sum(confidence > SURE)) >= max(3, _ENOUGH * int(np.sum(confidence > 0)))
 
 
 def _sizes(found: list[Things], picture: Picture) -> tuple[float, float] | None:
