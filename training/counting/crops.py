@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, maximum_filter
 
 from segmenter.image.picture import Picture
 from segmenter.image.resample import to_planes
@@ -41,18 +41,21 @@ class Source:
     diameters: np.ndarray
     """By label."""
     middles: np.ndarray
+    """To draw from, so those of things that touch others come several times."""
 
     @classmethod
     def of(cls, image, labels):
         planes = _stretched(np.atleast_3d(image))
         area = np.bincount(labels.ravel())
         places = [np.bincount(labels.ravel(), at.ravel()) for at in np.indices(labels.shape)[::-1]]
+        touches = np.bincount(labels[_rims(labels)[1]], minlength=len(area)) > 0
+        repeats = (area > 0) * (1 + 3 * touches)
         return cls(
             Image.fromarray((255 * planes + 0.5).astype(np.uint8).transpose(1, 2, 0).squeeze()),
             Image.fromarray(labels.astype(np.int32)),
             Contrast.of(planes),
             2 * np.sqrt(area / np.pi),
-            (np.array(places) / area.clip(1)).T[1:][area[1:] > 0],
+            (np.array(places) / area.clip(1)).T[1:].repeat(repeats[1:], axis=0),
         )
 
     def crop(self, rng):
@@ -154,13 +157,7 @@ def _targets(labels, diameters):
     variances, axes = np.linalg.eigh(spread + np.eye(2) / 4)
     whitening = ((axes / (2 * np.sqrt(variances[:, None]))) @ axes.mT)[own]
     way = whitening[:, :, 0].T * dy + whitening[:, :, 1].T * dx  # 1 long at an ellipse's edge
-    rim = np.zeros(labels.shape, bool)
-    for apart, first, second in (
-        (labels[1:] != labels[:-1], rim[1:], rim[:-1]),
-        (labels[:, 1:] != labels[:, :-1], rim[:, 1:], rim[:, :-1]),
-    ):
-        first |= apart
-        second |= apart
+    rim, contact = _rims(labels)
     from_rim = distance_transform_edt(~rim) if rim.any() else np.full(labels.shape, SIDE)
     depth = (from_rim[y, x] + 0.5) * (1 - 0.4 * np.square(way).sum(0).clip(max=1.5))
     deepest = np.zeros(len(area))
@@ -169,5 +166,18 @@ def _targets(labels, diameters):
     # A small thing counts about as much as a large one.
     weights = np.where(from_rim < 3, 1, 0.4).astype(np.float32)
     weights[y, x] = (20 / diameters[own]).clip(0.2, 2) * (np.abs(diameters[own] - _TOO_LARGE) > 15)
+    weights *= 1 + 2 * maximum_filter(contact, 7)  # most errors are things that were not split
     planes[:, y, x] *= diameters[own] < _TOO_LARGE
     return planes, weights[None]
+
+
+def _rims(labels):
+    """The pixels beside another label, and those of things that are beside another thing."""
+    rim, contact = np.zeros((2, *labels.shape), bool)
+    for first, second in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+        apart = labels[first] != labels[second]
+        touching = apart & (labels[first] > 0) & (labels[second] > 0)
+        for side in (first, second):
+            rim[side] |= apart
+            contact[side] |= touching
+    return rim, contact

@@ -13,7 +13,7 @@ from training.fitting import fit
 from training.networks import CountNetwork
 from training.workshop import exported
 
-STEPS = 54_000
+STEPS = 70_000
 # Of crops from slides, and as many from scenes: in a batch, new at each step, and kept for reuse.
 TAKEN, NEW, CROPS = 8, 3, 2000
 SCENES = 1000  # kept at a time; every third step replaces one

@@ -4,13 +4,9 @@ import numpy as np
 
 from segmenter.image import Picture
 from segmenter.jobs.count.enlarging import drawn
-from segmenter.jobs.count.scale import best_scale, scale_for, survey, widest
+from segmenter.jobs.count.scale import LARGE, SURE, best_scale, scale_for, survey, widest
 from segmenter.jobs.count.splitting import Things
 from segmenter.jobs.count.view import View
-
-_LARGE = 50  # pixels across in the main view, from which a coarser one outlines a thing better
-_LO, _HI = 0.95, 1.5  # x
-_VERY_SURE = 0.85
 
 
 def find_things(picture: Picture, diameter: float | None) -> tuple[np.ndarray, np.ndarray]:
@@ -18,14 +14,13 @@ def find_things(picture: Picture, diameter: float | None) -> tuple[np.ndarray, n
     found = [] if diameter else survey(picture)
     if not (scale := scale_for(diameter) if diameter else best_scale(found, picture)):
         return np.zeros(picture.shape, np.int32), np.zeros(1)
-    suited = (things for things in found if _LO < things.view.scale / scale < _HI)
+    suited = (things for things in found if 0.85 < things.view.scale / scale < 1.5)
     things = next(suited, None) or Things.of(View.of(picture, scale))
     labels, confidence = drawn(things, things.confidence > 0, picture.shape), things.confidence
-    least = _LARGE / things.view.scale
+    least = LARGE / things.view.scale
     for coarser in found:
         if coarser.view.scale < things.view.scale:
             confidence = _add_large(coarser, least, picture, labels, confidence)
-            least = _LARGE / coarser.view.scale
     return labels, confidence
 
 
@@ -34,7 +29,7 @@ def _add_large(
 ) -> np.ndarray:
     """Draw those on `labels` that hold no sure things, and return the confidence of all."""
     diameter = things.diameter
-    large = (things.confidence > _VERY_SURE) & (diameter > least) & (diameter < widest(picture))
+    large = (things.confidence > SURE) & (diameter > least) & (diameter < widest(picture))
     if not large.any():
         return confidence
     over, count = drawn(things, large, picture.shape), len(confidence)
@@ -42,7 +37,7 @@ def _add_large(
     pairs, shared = np.unique(over[both] * np.int64(count) + labels[both], return_counts=True)
     is_held = 2 * shared > np.bincount(labels.ravel())[pairs % count]
     holders, held = np.divmod(pairs[is_held], count)
-    large[holders[confidence[held] > _VERY_SURE]] = False
+    large[holders[confidence[held] > SURE]] = False
     labels[np.isin(labels, held[large[holders]])] = 0
     np.putmask(labels, large[over] & (labels == 0), over + count)
     return np.r_[confidence, things.confidence]

@@ -10,9 +10,14 @@ from segmenter.jobs.count.view import View, between
 from segmenter.labels.pieces import number_sets, unite
 
 _STEPS, _PACE, _FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
-SURE = 0.55
-_FEWEST_PIXELS = 10  # in the view
+_LIKELY = 0.5
+_FAINT, _LIKELY_IF_FAINT = (
+    0.3,
+    0.8,
+)  # of the typical contrast, and the confidence that it then takes
+_FEWEST_PIXELS = 14  # in the view
 _CRUMB = 0.05  # of the typical area
+_SPECK = 20  # pixels of the picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +33,29 @@ class Things:
     @classmethod
     def of(cls, view: View) -> Self:
         labels = np.zeros(view.shape, np.int32)
-        area, chance, depth = _gather(view.fine, view.way, labels)
-        confidence = chance / area.clip(1) * np.minimum(1.25 / (1 + np.exp(-depth)), 1)
-        confidence[(confidence < SURE) | (area < _FEWEST_PIXELS)] = 0
-        if confidence.any():
-            confidence[area < _CRUMB * np.median(area[confidence > 0])] = 0
+        area, chance, contrast, depth = _gather(view.fine, view.way, view.contrast, labels)
+        chance, contrast = (total / area.clip(1) for total in (chance, contrast))
+        confidence = chance * np.minimum(1.25 / (1 + np.exp(-depth)), 1)
+        confidence[(confidence < _LIKELY) | (area < _FEWEST_PIXELS)] = 0
+        if (kept := confidence > 0).any():
+            # The network sees only a thing's surroundings, not what the others are like.
+            surer = confidence >= np.median(confidence[kept])
+            usual_area, usual_contrast = np.median([area[surer], contrast[surer]], axis=1)
+            least = np.clip(_SPECK * view.scale**2, _CRUMB * usual_area, usual_area / 2)
+            is_ghost = (contrast < _FAINT * usual_contrast) & (confidence < _LIKELY_IF_FAINT)
+            confidence[is_ghost | (area < least)] = 0
         return cls(view, labels, 2 * np.sqrt(area / np.pi) / view.scale, confidence)
 
 
 @kernel
-def _gather(fine: np.ndarray, way: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Fills `labels`. Returns each one's area, summed chance and greatest depth."""
+def _gather(
+    fine: np.ndarray, way: np.ndarray, contrast: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """Fills `labels`. Returns each one's area, summed chance and contrast, and greatest depth."""
     rows, columns = way.shape[1:]
     # Each pixel takes one step by itself. From there, all that reach a cell share its path.
-    end_of, sink_at = (
-        np.zeros((rows, columns), np.int32),
-        np.zeros((rows + 1, columns + 2), np.int32),
-    )
+    end_of = np.zeros((rows, columns), np.int32)
+    sink_at = np.zeros((rows + 1, columns + 2), np.int32)  # with a border above and at the sides
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
             if fine[0, y, x] > 0:
@@ -63,16 +74,16 @@ def _gather(fine: np.ndarray, way: np.ndarray, labels: np.ndarray) -> np.ndarray
             for back in (1, columns + 1, columns + 2, columns + 3):
                 if sinks[cell - back]:
                     unite(parent, count, sinks[cell - back])
-    totals = np.zeros((3, number_sets(parent)))
+    totals = np.zeros((4, number_sets(parent)))
+    totals[3] = -50
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
             if labels[y, x]:
                 labels[y, x] = own = parent[sinks[labels[y, x]]]
-                totals[2, own] = (
-                    max(totals[2, own], fine[1, y, x]) if totals[0, own] else fine[1, y, x]
-                )
                 totals[0, own] += 1
                 totals[1, own] += 1 / (1 + np.exp(-fine[0, y, x]))
+                totals[2, own] += contrast[y // 2, x // 2]
+                totals[3, own] = max(totals[3, own], fine[1, y, x])
     return totals
 
 

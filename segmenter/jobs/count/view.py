@@ -28,11 +28,13 @@ class View:
     """(2, h, w): the log odds of a thing, and those of a pixel's depth in it."""
     way: np.ndarray
     """(2, h / 2, w / 2): down and across towards the thing's middle; about 1 long at its edge."""
+    contrast: np.ndarray
+    """(h / 2, w / 2): how far the picture is from its ground."""
 
     @classmethod
     def of(cls, picture: Picture, scale: float) -> Self:
         shape, packed = _packed(_planes(picture, scale))
-        return cls(shape, scale, *_answers(packed))
+        return cls(shape, scale, *_answers(packed), np.abs(packed[0]))
 
 
 def _planes(picture: Picture, scale: float) -> np.ndarray:
@@ -53,11 +55,12 @@ def _packed(planes: np.ndarray) -> tuple[tuple[int, int], np.ndarray]:
     return planes.shape[1:], packed
 
 
-def _answers(packed: np.ndarray) -> list[np.ndarray]:
+def _answers(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """In tiles, so that the network's memory does not grow with the image."""
     network, shape = shipped("counter"), (2 * packed.shape[1], 2 * packed.shape[2])
     if shape[0] * shape[1] <= (_TILE + 2 * _MARGIN) ** 2:
-        return network(packed)
+        fine, way = network(packed)
+        return fine, way
     fine, way = np.empty((2, *shape), np.float32), np.empty((2, *packed.shape[1:]), np.float32)
     for corner in product(*(range(0, side, _TILE) for side in shape)):
         tile = common(np.add(corner, [[0], [_TILE]]), whole(shape))
@@ -65,7 +68,7 @@ def _answers(packed: np.ndarray) -> list[np.ndarray]:
         answers = network(_part(packed, seen // 2))
         for out, answer, step in zip((fine, way), answers, (1, 2), strict=True):
             _part(out, tile // step)[:] = _part(answer, (tile - seen[0]) // step)
-    return [fine, way]
+    return fine, way
 
 
 def _part(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
