@@ -10,7 +10,7 @@ from segmenter.jobs.count.view import View, between
 from segmenter.labels.pieces import number_sets, unite
 
 _STEPS, _PACE, _FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
-_LIKELY = 0.5
+_LIKELY = 0.55
 _FAINT, _LIKELY_IF_FAINT = (
     0.3,
     0.8,
