@@ -1,15 +1,19 @@
 """Counting, beside Otsu's threshold and a watershed: python -m benchmarks.counting DATA"""
 
 from collections.abc import Iterator
-from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
 
 import segmenter
 from benchmarks import datasets
-from benchmarks.timing import print_table, race, seconds
+from benchmarks.sizes import COSTS, costs
+from benchmarks.timing import print_table, race
 from benchmarks.watershed import otsu_and_watershed
+from segmenter.jobs import JOBS
 from segmenter.labels.scores import object_scores
 
 METHODS = {"count": lambda image: segmenter.count(image).labels, "the script": otsu_and_watershed}
@@ -48,19 +52,33 @@ def changed_f1(slides: Slides, scale: float = 1, inverted: bool = False) -> floa
     return float(np.mean(scores))
 
 
+def mosaic(slides: Slides, shape: tuple[int, int], side: int) -> np.ndarray:
+    tiles = cycle(image for image, _ in slides if image.shape == shape)
+    return np.block([list(islice(tiles, side)) for _ in range(side)])
+
+
+def interface_rows(slides: Slides) -> Iterator[list]:
+    with TemporaryDirectory() as scratch:
+        for side in (1, 3, 6):
+            image = Image.fromarray(mosaic(slides, (520, 696), side))
+            image.save(path := Path(scratch, "slide.jpg"), quality=92)
+            yield [f"{image.width}x{image.height}", *costs(JOBS["count"], path)]
+
+
 def large_rows(slides: Slides) -> Iterator[list]:
     """A mosaic of 64 images, whose things are small, and one enlarged image."""
-    tiles = [image for image, _ in slides if image.shape == (256, 256)]
-    mosaic = np.block([[tiles[(8 * y + x) % len(tiles)] for x in range(8)] for y in range(8)])
     middling = next(slide for slide in slides if slide[0].shape == (520, 696))
-    for name, image in (("mosaic", mosaic), ("enlarged", resized(*middling, 3.33)[0])):
-        yield [name, *(f"{1000 * seconds(partial(one, image)):.0f}" for one in METHODS.values())]
+    images = {"mosaic": mosaic(slides, (256, 256), 8), "enlarged": resized(*middling, 3.33)[0]}
+    for name, image in images.items():
+        raced = race(METHODS, [(image,)] * 20).values()
+        yield [name, *(f"{1000 * spent:.0f}" for _, spent in raced)]
 
 
 def main() -> None:
     given = datasets.arguments(__doc__)
     slides = datasets.counting(given.data)
     print_table(["4 MP", *(f"{name}, ms" for name in METHODS)], large_rows(slides))
+    print_table(["Image", *COSTS], interface_rows(slides))
     slides = slides[: given.images]
     print_table(["Method", "Object F1", "Counts within 10%", "ms"], method_rows(slides))
     changes = {"a third": {"scale": 1 / 3}, "3 times": {"scale": 3}, "inverted": {"inverted": True}}

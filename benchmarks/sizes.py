@@ -1,4 +1,4 @@
-"""Each job by image size and interface: python -m benchmarks.sizes DATA"""
+"""Segments and cut-outs by image size and interface: python -m benchmarks.sizes DATA"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,6 +15,7 @@ from segmenter.jobs import JOBS, Job
 
 SIZES = [(481, 321), (4000, 3000), (12648, 9488)]
 REPEATS = 7
+COSTS = "API, ms", "In a folder, ms", "Command, ms", "Its peak MB"
 
 
 def mosaic(data: Path, size: tuple[int, int]) -> Image.Image:
@@ -48,9 +49,10 @@ def main() -> None:
     Image.MAX_IMAGE_PIXELS = None
     with TemporaryDirectory() as scratch:
         cases = list(photos(datasets.arguments(__doc__).data, Path(scratch)))
+        jobs = JOBS["segment"], JOBS["cutout"]
         print_table(
-            ["Job", "Image", "API, ms", "In a folder, ms", "Command, ms", "Its peak MB"],
-            ([job.name, name, *costs(job, path)] for job in JOBS.values() for name, path in cases),
+            ["Job", "Image", *COSTS],
+            ([job.name, name, *costs(job, path)] for job in jobs for name, path in cases),
         )
 
 

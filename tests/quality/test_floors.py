@@ -17,7 +17,7 @@ FLOORS = {
     "learned_object": (0.81, 0.825),
     "learned_hints": (0.92, 0.875),
     "things": (0.755, 0.77),
-    "counter": (0.7, 0.8),
+    "counter": (0.83, 0.885),
     "deep": (0.77, 0.655),
     "deep_object": (0.82, 0.915),
     "deep_hints": (0.935, 0.92),

@@ -7,6 +7,7 @@ from segmenter.jobs.count.enlarging import drawn
 from segmenter.jobs.count.scale import LARGE, SURE, best_scale, scale_for, survey, widest
 from segmenter.jobs.count.splitting import Things
 from segmenter.jobs.count.view import View
+from segmenter.labels.runs import Runs
 
 
 def find_things(picture: Picture, diameter: float | None) -> tuple[np.ndarray, np.ndarray]:
@@ -33,11 +34,16 @@ def _add_large(
     if not large.any():
         return confidence
     over, count = drawn(things, large, picture.shape), len(confidence)
-    both = (over > 0) & (labels > 0)
-    pairs, shared = np.unique(over[both] * np.int64(count) + labels[both], return_counts=True)
-    is_held = 2 * shared > np.bincount(labels.ravel())[pairs % count]
-    holders, held = np.divmod(pairs[is_held], count)
+    pixels = np.flatnonzero(over)
+    above, below = over.take(pixels), labels.take(pixels)
+    pairs, shared = np.unique(above * np.int64(count) + below, return_counts=True)
+    runs = Runs.of(labels)
+    area = np.bincount(runs.numbers[runs.segments], runs.lengths)
+    area[0] = np.inf  # the ground is held by nothing
+    holders, held = np.divmod(pairs[2 * shared > area[pairs % count]], count)
     large[holders[confidence[held] > SURE]] = False
-    labels[np.isin(labels, held[large[holders]])] = 0
-    np.putmask(labels, large[over] & (labels == 0), over + count)
+    if len(parts := held[large[holders]]):
+        labels[np.isin(labels, parts)] = 0
+    is_free = large[above] & (labels.take(pixels) == 0)
+    labels.put(pixels[is_free], above[is_free] + count)
     return np.r_[confidence, things.confidence]

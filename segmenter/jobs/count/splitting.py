@@ -10,6 +10,7 @@ from segmenter.jobs.count.view import View, between
 from segmenter.labels.pieces import number_sets, unite
 
 _STEPS, _PACE, _FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
+_ARRIVED = 0.01
 _LIKELY = 0.55
 _FAINT, _LIKELY_IF_FAINT = (
     0.3,
@@ -94,4 +95,6 @@ def _walk(way: np.ndarray, y: float, x: float, steps: int, pace: float) -> tuple
     for _ in range(steps):
         down, across = between(way[0], y, x), between(way[1], y, x)
         y, x = min(max(y + pace * down, 0), bottom), min(max(x + pace * across, 0), right)
+        if abs(down) + abs(across) < _ARRIVED:
+            break
     return int(y + 0.5), int(x + 0.5)
