@@ -42,13 +42,14 @@ def size_histogram(result: "Segmentation") -> dict[str, int] | None:
     """How many counted things have a diameter from 2 ** (n / 8) pixels on, for each n."""
     import numpy as np
 
+    from segmenter.labels.measures import diameters
     from segmenter.labels.runs import Runs
 
     if not result.is_count:
         return None
     runs = Runs.of(result.labels)
-    diameters = 2 * np.sqrt(runs.totals(runs.lengths)[runs.numbers > 0] / np.pi)
-    return Counter(map(str, np.sort(8 * np.log2(diameters)).astype(int)))
+    sizes = diameters(runs.totals(runs.lengths)[runs.numbers > 0])
+    return Counter(map(str, np.sort(8 * np.log2(sizes)).astype(int)))
 
 
 def report_page(

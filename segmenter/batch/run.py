@@ -55,9 +55,7 @@ class Run:
 
     def __init__(self, request: Request, inputs: Sequence[PathName], output: PathName) -> None:
         self.request, self.output = request, as_path(output, "output")
-        given = {
-            "mask": request.run["mask"],
-        }
+        given = {"mask": request.run["mask"]}
         given |= {role: request.files.get(role) for role in HINT_FILES}
         self._companions = [
             Companions(role, path, self.output) for role, path in given.items() if path is not None

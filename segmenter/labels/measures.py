@@ -65,6 +65,11 @@ def centroids(runs: Runs) -> np.ndarray:
     return np.column_stack([runs.totals(at * runs.lengths) / areas for at in middles])
 
 
+def diameters(areas: np.ndarray) -> np.ndarray:
+    """Of discs with these areas."""
+    return 2 * np.sqrt(areas / np.pi)
+
+
 def physical_areas(picture: Picture, runs: Runs) -> np.ndarray:
     assert picture.pixel_size
     if picture.placement:

@@ -9,18 +9,18 @@ from segmenter.jit import helper, kernel
 from segmenter.labels.runs import Runs
 
 # The length that an outline pixel stands for, by how many outline pixels lie at its corners and at
-# its sides (Benkrid, Crookes and Benkrid, 2000).
+# its sides.
 _LENGTHS = np.zeros((5, 5))
 _LENGTHS[:3, 2:4] = 1
 _LENGTHS[2, 0] = _LENGTHS[3, 1] = 2**0.5
 _LENGTHS[1:3, 1] = (1 + 2**0.5) / 2
 
 
-def spreads(runs: Runs) -> np.ndarray:
+def spreads(runs: Runs, centroids: np.ndarray) -> np.ndarray:
     """(3, labels): the variance of the columns, that of the rows, and their covariance."""
     rows, columns = np.divmod(runs.starts, runs.shape[1])
-    area, middles = runs.totals(runs.lengths), columns + (runs.lengths - 1) / 2
-    x, y = (at - (runs.totals(at * runs.lengths) / area)[runs.segments] for at in (middles, rows))
+    x, y = [columns + (runs.lengths - 1) / 2, rows] - centroids[runs.segments].T
+    area = runs.totals(runs.lengths)
     products = x * x + (runs.lengths**2 - 1) / 12, y * y, x * y
     return np.array([runs.totals(product * runs.lengths) / area for product in products])
 
@@ -44,7 +44,7 @@ def orientations(spread: np.ndarray) -> np.ndarray:
 
 def perimeters(labels: np.ndarray, runs: Runs, width: float = 1, height: float = 1) -> np.ndarray:
     """For pixels of this size."""
-    total, padded = np.zeros(len(runs.numbers)), np.pad(labels.astype(np.int32, order="C"), 2)
+    total, padded = np.zeros(len(runs.numbers)), np.pad(np.ascontiguousarray(labels, np.int32), 2)
     size = float(width), float(height)
     _add_lengths(padded, runs.starts, runs.lengths, runs.segments, _LENGTHS, *size, total)
     return total

@@ -6,7 +6,14 @@ import numpy as np
 
 from segmenter.image import Picture
 from segmenter.labels import shapes
-from segmenter.labels.measures import boxes, centroids, intensities, physical_areas, places
+from segmenter.labels.measures import (
+    boxes,
+    centroids,
+    diameters,
+    intensities,
+    physical_areas,
+    places,
+)
 from segmenter.labels.runs import Runs
 
 Columns = dict[str, np.ndarray]
@@ -16,7 +23,7 @@ def measures(picture: Picture, labels: np.ndarray) -> Columns:
     """docs/counting.md defines them."""
     runs = Runs.of(labels)
     area, box, middles = runs.totals(runs.lengths), boxes(runs), centroids(runs)
-    spread, perimeter = shapes.spreads(runs), shapes.perimeters(labels, runs)
+    spread, perimeter = shapes.spreads(runs, middles), shapes.perimeters(labels, runs)
     columns = {"label": runs.numbers} | _sizes(area, perimeter, shapes.axes(spread))
     if picture.pixel_size:
         width, height, _ = picture.pixel_size
@@ -65,7 +72,7 @@ def at_edge(picture: Picture, labels: np.ndarray) -> np.ndarray:
 def _sizes(area: np.ndarray, perimeter: np.ndarray, axes: np.ndarray) -> Columns:
     return {
         "area": area,
-        "diameter": 2 * np.sqrt(area / np.pi),
+        "diameter": diameters(area),
         "perimeter": perimeter,
         "major_axis": axes[0],
         "minor_axis": axes[1],

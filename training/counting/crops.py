@@ -11,6 +11,7 @@ from segmenter.image.picture import Picture
 from segmenter.image.resample import to_planes
 from segmenter.image.working import working_image
 from segmenter.jobs.count.contrast import Contrast
+from segmenter.labels import measures
 from training.counting.noise import log_uniform, relief
 
 SIDE = 128
@@ -54,7 +55,7 @@ class Source:
             Image.fromarray((255 * planes + 0.5).astype(np.uint8).transpose(1, 2, 0).squeeze()),
             Image.fromarray(labels.astype(np.int32)),
             Contrast.of(planes),
-            2 * np.sqrt(area / np.pi),
+            measures.diameters(area),
             (np.array(places) / area.clip(1)).T[1:].repeat(repeats[1:], axis=0),
         )
 

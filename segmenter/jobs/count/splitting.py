@@ -7,15 +7,14 @@ import numpy as np
 
 from segmenter.jit import helper, kernel
 from segmenter.jobs.count.view import View, between
+from segmenter.labels.measures import diameters
 from segmenter.labels.pieces import number_sets, unite
 
 _STEPS, _PACE, _FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
 _ARRIVED = 0.01
 _LIKELY = 0.55
-_FAINT, _LIKELY_IF_FAINT = (
-    0.3,
-    0.8,
-)  # of the typical contrast, and the confidence that it then takes
+_FAINT = 0.3  # of the typical contrast
+_LIKELY_IF_FAINT = 0.8
 _FEWEST_PIXELS = 14  # in the view
 _CRUMB = 0.05  # of the typical area
 _SPECK = 20  # pixels of the picture
@@ -45,7 +44,7 @@ class Things:
             least = np.clip(_SPECK * view.scale**2, _CRUMB * usual_area, usual_area / 2)
             is_ghost = (contrast < _FAINT * usual_contrast) & (confidence < _LIKELY_IF_FAINT)
             confidence[is_ghost | (area < least)] = 0
-        return cls(view, labels, 2 * np.sqrt(area / np.pi) / view.scale, confidence)
+        return cls(view, labels, diameters(area) / view.scale, confidence)
 
 
 @kernel
