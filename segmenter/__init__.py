@@ -1,4 +1,4 @@
-"""Image segmentation: `segment`, `cutout`, `count`, `prepare`, and the same for folders."""
+"""Image segmentation: `segment`, `cutout`, `teach`, `classify` and `count`, also for folders."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 from segmenter.errors import OptionError, SegmenterError
 
 __all__ = [
+    "Classifier",
+    "ClassifyFolderOptions",
+    "ClassifyOptions",
     "CountFolderOptions",
     "CountOptions",
     "CutoutFolderOptions",
@@ -19,10 +22,16 @@ __all__ = [
     "Prepared",
     "Region",
     "RegionOptions",
+    "Review",
     "SegmentFolderOptions",
     "SegmentOptions",
     "Segmentation",
     "SegmenterError",
+    "Taught",
+    "TeachFolderOptions",
+    "TeachOptions",
+    "classify",
+    "classify_folder",
     "count",
     "count_folder",
     "cutout",
@@ -32,24 +41,41 @@ __all__ = [
     "segment",
     "segment_folder",
     "spectral",
+    "teach",
+    "teach_folder",
 ]
 
 _HOMES = {
     "batch.api": (
+        "ClassifyFolderOptions",
         "CountFolderOptions",
         "CutoutFolderOptions",
         "SegmentFolderOptions",
+        "classify_folder",
         "count_folder",
         "cutout_folder",
         "save",
         "segment_folder",
     ),
     "batch.run": ("Item",),
+    "batch.teaching": ("TeachFolderOptions", "teach_folder"),
     "image": ("Picture",),
-    "jobs": ("CountOptions", "CutoutOptions", "ObjectOptions", "RegionOptions", "SegmentOptions"),
+    "jobs": (
+        "ClassifyOptions",
+        "CountOptions",
+        "CutoutOptions",
+        "ObjectOptions",
+        "RegionOptions",
+        "SegmentOptions",
+        "TeachOptions",
+    ),
+    "jobs.classify": ("classify",),
+    "jobs.classify.classifier": ("Classifier",),
     "jobs.count": ("count",),
     "jobs.cutout": ("cutout",),
     "jobs.segment": ("segment",),
+    "jobs.teach": ("Taught", "teach"),
+    "jobs.teach.review": ("Review",),
     "labels.measures": ("Region",),
     "options": ("PrepareOptions",),
     "prepared": ("Prepared", "prepare"),
@@ -60,26 +86,35 @@ _HOMES = {
 if TYPE_CHECKING:
     from segmenter import spectral
     from segmenter.batch.api import (
+        ClassifyFolderOptions,
         CountFolderOptions,
         CutoutFolderOptions,
         SegmentFolderOptions,
+        classify_folder,
         count_folder,
         cutout_folder,
         save,
         segment_folder,
     )
     from segmenter.batch.run import Item
+    from segmenter.batch.teaching import TeachFolderOptions, teach_folder
     from segmenter.image import Picture
     from segmenter.jobs import (
+        ClassifyOptions,
         CountOptions,
         CutoutOptions,
         ObjectOptions,
         RegionOptions,
         SegmentOptions,
+        TeachOptions,
     )
+    from segmenter.jobs.classify import classify
+    from segmenter.jobs.classify.classifier import Classifier
     from segmenter.jobs.count import count
     from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
+    from segmenter.jobs.teach import Taught, teach
+    from segmenter.jobs.teach.review import Review
     from segmenter.labels.measures import Region
     from segmenter.options import PrepareOptions
     from segmenter.prepared import Prepared, prepare

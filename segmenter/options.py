@@ -7,7 +7,7 @@ import inspect
 import math
 import os
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -24,6 +24,7 @@ Solver = Literal["auto", "amg", "dense"]
 
 MAX_PIXELS = 300_000_000
 MOST_HINTS = 10_000  # boxes, or points
+MOST_CLASSES = 200
 DEFAULT_CLASS = "object"
 UNIT_SPELLINGS = dict.fromkeys(("micron", "microns", "um", "\\u00B5m", "\u03bcm"), "µm")
 UNIT_SPELLINGS |= {"in": "inch", "inches": "inch", "\\u00C5": "Å", "meter": "m", "pixels": "pixel"}
@@ -106,9 +107,25 @@ def _box(box: Any, name: str) -> tuple[float, ...]:
 
 
 def _names(options: Mapping[str, Any]) -> None:
-    names = options["classes"]
-    if not (isinstance(names, Collection) and all(isinstance(n, str) and n for n in names)):
+    if not _are_names(names := options["classes"]):
         raise OptionError(f"classes must be a list of names, not {names!r}")
+
+
+def _class_names(options: Mapping[str, Any]) -> None:
+    names = options["names"]
+    if isinstance(names, str | Set | Mapping) or not _are_names(names):
+        raise OptionError(f"names must be a list of names, not {names!r}")
+    if options["k"] not in (None, len(names)):
+        raise OptionError(f"there are {len(names)} names, but k is {options['k']}")
+
+
+def _beside_marks(options: Mapping[str, Any]) -> None:
+    if options["k"]:
+        raise OptionError("rest names the pixels that marks leave; leave out k")
+
+
+def _are_names(names: Any) -> bool:
+    return isinstance(names, Collection) and all(isinstance(name, str) and name for name in names)
 
 
 def scale_of(size: Any) -> tuple[float, float, str]:
@@ -152,7 +169,20 @@ class ReadOptions(TypedDict, total=False):
     ]
 
 
-class GraphOptions(TypedDict, total=False):
+class BackboneOptions(TypedDict, total=False):
+    device: Annotated[
+        str, Option("auto", "Where deep weights run: auto, cpu, cuda, cuda:N or mps.")
+    ]
+    backbone: Annotated[
+        PathName,
+        Option(
+            "facebook/dinov2-small",
+            "Hugging Face name or folder of DINOv2-small, for deep weights.",
+        ),
+    ]
+
+
+class WeightOptions(TypedDict, total=False):
     weights: Annotated[
         Weights, Option("learned", "How regions are compared. color and gray use no trained model.")
     ]
@@ -174,16 +204,10 @@ class GraphOptions(TypedDict, total=False):
     sigma: Annotated[
         float | None, Option(None, "Scale of gray and color weights. Default: from the image.")
     ]
-    device: Annotated[
-        str, Option("auto", "Where deep weights run: auto, cpu, cuda, cuda:N or mps.")
-    ]
-    backbone: Annotated[
-        PathName,
-        Option(
-            "facebook/dinov2-small",
-            "Hugging Face name or folder of DINOv2-small, for deep weights.",
-        ),
-    ]
+
+
+class GraphOptions(WeightOptions, BackboneOptions, total=False):
+    pass
 
 
 class KOption(TypedDict, total=False):
@@ -234,10 +258,40 @@ class HintOptions(TypedDict, total=False):
     ]
 
 
-class PieceOptions(TypedDict, total=False):
+class ClassOptions(TypedDict, total=False):
+    k: Annotated[
+        int | None,
+        Option(None, "With no marks: find this many classes.", least=2, most=MOST_CLASSES),
+    ]
+    names: Annotated[
+        Sequence[str] | None,
+        Option(None, "The classes' names, by rising number.", rule=_class_names),
+    ]
+    rest: Annotated[
+        str | None,
+        Option(
+            None,
+            "Unmarked pixels are a last class of this name, as in masks and some label images.",
+            rule=_beside_marks,
+        ),
+    ]
+    weights: Annotated[
+        Literal["learned", "deep", "color"],
+        Option("learned", "What describes a pixel. deep adds DINOv2; color uses no network."),
+    ]
+    scale: Annotated[
+        float | None,
+        Option(None, "Shrink images by this factor. Default: from their size and marks.", most=1),
+    ]
+
+
+class MinAreaOption(TypedDict, total=False):
     min_area: Annotated[
         int, Option(0, "Absorb connected pieces of fewer pixels than this.", least=0)
     ]
+
+
+class PieceOptions(MinAreaOption, total=False):
     instances: Annotated[bool, Option(False, "Number each connected piece by itself.")]
 
 
@@ -253,6 +307,7 @@ class ThingOptions(TypedDict, total=False):
     exclude_edge: Annotated[
         bool, Option(False, "Leave out things that touch the edge of the image or mask.")
     ]
+    of: Annotated[str | None, Option(None, "The class to count, of those in the classifier.")]
 
 
 class PrepareOptions(GraphOptions, ReadOptions, total=False):
@@ -327,11 +382,12 @@ def _unmet(value: Any, option: Option) -> str | None:
     if kind == Sequence[str]:
         texts = isinstance(value, Collection) and all(isinstance(part, str) for part in value)
         return None if texts else "text, or a list of texts"
-    if kind in (float, float | None):
-        return None if isinstance(value, Real) and 0 < float(value) < math.inf else "a number > 0"
+    is_positive = isinstance(value, Real) and not value <= 0 and value < math.inf
+    if kind in (float, float | None) and not is_positive:
+        return "a number > 0"
     if kind in (int, int | None):
         least = -math.inf if option.least is None else option.least
         if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
             return "a whole number" + ("" if option.least is None else f" >= {least}")
-        return f"at most {option.most:,}" if int(value) > option.most else None
-    return None
+    is_too_large = isinstance(value, Real) and not value <= option.most
+    return f"at most {option.most:,}" if is_too_large and option.most < math.inf else None

@@ -1,7 +1,7 @@
 """What every job returns."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -11,7 +11,8 @@ from scipy import sparse
 
 from segmenter.errors import OptionError
 from segmenter.image import Picture
-from segmenter.labels.drawing import overlay, reduced
+from segmenter.image.resample import resize
+from segmenter.labels.drawing import Look, overlay, reduced
 from segmenter.labels.matte import matted_bands
 from segmenter.labels.measures import Region, measure
 from segmenter.labels.runs import Runs
@@ -29,7 +30,7 @@ class Segmentation:
     boxes keep the boxes' order, and counted things are numbered in reading order.
     """
     k: int
-    """The number of segments."""
+    """The number of segments. Taught classes count also where they are absent."""
     classes: Sequence[str] = field(repr=False)
     """k names by rising label, so label n is a `classes[n - 1]` unless there are gaps."""
     confidence: np.ndarray = field(repr=False)
@@ -50,6 +51,10 @@ class Segmentation:
     """(nodes, nodes) symmetric edge weights."""
     is_count: bool = field(default=False, repr=False)
     """Whether the segments are counted things on a ground. They have no graph."""
+    legend: Mapping[int, tuple[int, int, int]] | None = field(default=None, repr=False)
+    """Where the segments are taught classes: the colour of each label, absent ones too."""
+    chances: np.ndarray | None = field(default=None, repr=False)
+    """Their `probabilities`, at the classifier's scale."""
 
     @classmethod
     def of_things(cls, picture: Picture, labels: np.ndarray, confidence: np.ndarray) -> Self:
@@ -93,9 +98,22 @@ class Segmentation:
         """(k, H, W) bool: one mask for each segment, by rising label."""
         return self.labels == np.array(self._numbers, int)[:, None, None]
 
+    def probabilities(self) -> np.ndarray:
+        """(classes, H, W) float32: each class's chance, and 0 where pixels are left out.
+
+        Results of other jobs than `classify` hold 0 and 1, in a plane for each name in `classes`.
+        """
+        if self.chances is not None:
+            return resize(self.chances, self.labels.shape) * (self.labels > 0)
+        classes = self.classes_by_label()
+        planes = np.empty((len(set(self.classes)), *self.labels.shape), np.float32)
+        for plane, name in zip(planes, dict.fromkeys(self.classes), strict=True):
+            plane[:] = np.isin(self.labels, [n for n, own in classes.items() if own == name])
+        return planes
+
     def overlay(self) -> np.ndarray:
         """(H, W, 3) uint8: the picture with its segments tinted and outlined."""
-        return overlay(self.picture, self.labels, self.is_count)
+        return overlay(self.picture, self.labels, self.look)
 
     def regions(self) -> list[Region]:
         """Each segment's area, box, centroid and mean value, by rising label."""
@@ -106,15 +124,16 @@ class Segmentation:
         from segmenter.labels.table import measures
 
         columns = measures(self.picture, self.labels)
+        present = np.isin(self._numbers, columns["label"])
         return {
             "label": columns["label"],
-            "class": np.array(self.classes, object),
-            "confidence": np.array(list(self.confidence_by_label().values())),
+            "class": np.array(self.classes, object)[present],
+            "confidence": np.array(list(self.confidence_by_label().values()))[present],
         } | columns
 
     def preview(self, side: int) -> tuple[np.ndarray, np.ndarray]:
         """The photo and its overlay, no larger than `side`."""
-        return reduced(self.picture, self.labels, side, self.is_count)
+        return reduced(self.picture, self.labels, side, self.look)
 
     def rgba(self) -> np.ndarray:
         """(H, W, 4): the photo, transparent where the label is 0. uint16 for 16-bit RGB."""
@@ -126,7 +145,14 @@ class Segmentation:
         return np.concatenate([b[..., 3] / np.float32(np.iinfo(b.dtype).max) for b in bands])
 
     @property
+    def look(self) -> Look:
+        """How overlays draw it."""
+        return Look(self.is_count, self.legend)
+
+    @property
     def _numbers(self) -> list[int]:
+        if self.legend:
+            return list(self.legend)
         numbers = Runs.of(self.labels).numbers
         return numbers[numbers > 0].tolist()
 

@@ -11,6 +11,7 @@ from segmenter import models
 from training.counting.fitting import fit_counter
 from training.hints import fit_hints
 from training.objects import fit_deep_object
+from training.pretrained import describer
 from training.regions import fit_deep, fit_learned
 from training.saliency import fit_saliency
 from training.things import fit_things
@@ -26,6 +27,7 @@ RECIPES = {
     "learned_hints": partial(fit_hints, name="learned_hints"),
     "things": fit_things,
     "counter": fit_counter,
+    "describer": describer,
 }
 
 

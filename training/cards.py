@@ -46,6 +46,7 @@ CARDS = {
     ),
     "learned_hints": _card("learned_hints", _HINTED, {"side": 192}, pretrained=MOBILENET_LARGE),
     "counter": _card("counter", ["2018 Data Science Bowl, 421 images", _SCENES], {}),
+    "describer": _card("describer", ["ImageNet-1k"], {}, pretrained=MOBILENET_LARGE),
     "things": _card(
         "things",
         [_SCENES, f"{_BSDS}, as having no things"],

@@ -9,10 +9,11 @@ from torch.nn.utils.parametrize import register_parametrization
 
 from training.cards import MOBILENET, MOBILENET_LARGE
 from training.data import Labelled
-from training.networks import HintNetwork, MobileEncoder
+from training.networks import Describer, HintNetwork, MobileEncoder
+from training.networks.mobilenet import MEAN, SPREAD
 from training.networks.unet import centred
+from training.workshop import exported
 
-MEAN, SPREAD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 FREEDOM = 0.2  # at 1, a few hundred photos overwrite what ImageNet taught
 
 
@@ -35,10 +36,20 @@ def mobilenet(widths):
 
 
 def hint_network(deep):
-    stored, network = _download(MOBILENET_LARGE), HintNetwork(deep)
-    _start(network.stem, *_folded(stored, "", "conv_stem", "bn1"))
-    _start_stages(network.stages, stored, 2 * FREEDOM)  # it has thousands
+    network = _started_large(HintNetwork(deep), 2 * FREEDOM)  # it has thousands
     network.frozen().requires_grad_(False)
+    return network
+
+
+def describer(workshop):
+    """Fitted to nothing more. Stored classifiers rely on these very weights."""
+    return {"describer": exported("describer", _started_large(Describer()))}
+
+
+def _started_large(network, freedom=FREEDOM):
+    stored = _download(MOBILENET_LARGE)
+    _start(network.stem, *_folded(stored, "", "conv_stem", "bn1"))
+    _start_stages(network.stages, stored, freedom)
     return network
 
 

@@ -11,7 +11,14 @@ from segmenter.models import Model, shipped
 from training.cards import CARDS
 from training.data import bsds
 from training.export import to_onnx
-from training.networks import BoundaryNetwork, CountNetwork, HintNetwork, Judge, Projection
+from training.networks import (
+    BoundaryNetwork,
+    CountNetwork,
+    Describer,
+    HintNetwork,
+    Judge,
+    Projection,
+)
 from training.networks.hints import HINTS, TOKENS
 from training.object_data import ecssd
 
@@ -63,6 +70,8 @@ def _signature(network):
         return {"features": torch.zeros(layers, channels, 5, 7)}, ["tokens"]
     if isinstance(network, CountNetwork):
         return {"packed": torch.zeros(12, 64, 96)}, ["fine", "way"]
+    if isinstance(network, Describer):
+        return {"rgb": torch.zeros(3, 150, 210)}, [f"stage{number}" for number in range(1, 6)]
     if isinstance(network, HintNetwork):
         inputs = {"rgb": torch.zeros(3, 192, 192), "hints": torch.zeros(HINTS, 96, 96)}
         return inputs | ({"tokens": torch.zeros(TOKENS, 12, 12)} if network.deep else {}), [

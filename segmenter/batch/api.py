@@ -28,6 +28,8 @@ from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
 from segmenter.jobs import (
     JOBS,
+    ClassifierFile,
+    ClassifyOptions,
     CountOptions,
     CutoutFiles,
     CutoutOptions,
@@ -54,7 +56,11 @@ class CutoutFolderOptions(CutoutOptions, CutoutFiles, RunOptions, total=False):
     """Of `cutout_folder`."""
 
 
-class CountFolderOptions(CountOptions, RunOptions, total=False):
+class ClassifyFolderOptions(ClassifyOptions, ClassifierFile, RunOptions, total=False):
+    """Of `classify_folder`."""
+
+
+class CountFolderOptions(CountOptions, ClassifierFile, RunOptions, total=False):
     """Of `count_folder`."""
 
 
@@ -84,6 +90,18 @@ def cutout_folder(
 ) -> list[Item]:
     """Do what `segmenter cutout` does. Otherwise the same as `segment_folder`."""
     return _collect(Run(Request.of(JOBS["cutout"], options), listed(inputs), output), on_item)
+
+
+@showing_options
+def classify_folder(
+    inputs: Inputs,
+    output: PathName = DEFAULT_OUTPUT,
+    *,
+    on_item: OnItem = None,
+    **options: Unpack[ClassifyFolderOptions],
+) -> list[Item]:
+    """Do what `segmenter classify` does. Otherwise the same as `segment_folder`."""
+    return _collect(Run(Request.of(JOBS["classify"], options), listed(inputs), output), on_item)
 
 
 @showing_options

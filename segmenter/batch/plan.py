@@ -108,6 +108,8 @@ class Plan:
         options = self._request.options
         files = {"image": step.source.path, **step.companions}
         arguments: dict[str, Any] = {role: Path(path).absolute() for role, path in files.items()}
+        if self._request.classifier:
+            arguments["classifier"] = self._request.classifier
         taken, pixels = {*options, *self._request.job.hints}, step.size[0] * step.size[1]
         settings = {n: value for n, value in step.record.latest.settings.items() if n in taken}
         nodes = min(options.get("superpixels", 1) or pixels, pixels)
@@ -118,7 +120,8 @@ class Plan:
             {**arguments, **options, **settings, "frame": step.record.frame},
             step.kinds,
             self._folder.staging,
-            pixels * self._request.job.bytes_per_pixel + nodes * _BYTES_PER_NODE,
+            round(pixels * self._request.bytes_per_pixel) + nodes * _BYTES_PER_NODE,
+            self._request.weighting,
         )
 
     def _steps(self, source: Source, frames: int, size: tuple[int, int] = (0, 0)) -> list[Step]:

@@ -85,7 +85,10 @@ def _card(record: Record, command: str) -> Card:
     row |= {"confidence": made.confidence, "sizes": made.sizes}
     row["thumbnail"] = urls.get(thumbnail_kind(made.settings.get("command", "")))
     row["link"] = next((urls[kind] for kind in _FULL_SIZE_KINDS if kind in urls), None)
-    return row, {n: value for n, value in made.settings.items() if n not in ("boxes", "classes")}
+    settings = {n: v for n, v in made.settings.items() if n not in ("boxes", "classes", "colors")}
+    if colors := made.settings.get("colors"):
+        settings["legend"] = list(zip(made.settings["classes"], colors, strict=True))
+    return row, settings
 
 
 def _url(files: Iterable[str]) -> str:

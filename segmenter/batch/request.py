@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from operator import index
 from pathlib import Path
-from typing import Annotated, Any, Self, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from segmenter.errors import OptionError
 from segmenter.export import KINDS
@@ -22,6 +22,9 @@ from segmenter.options import (
     settled,
 )
 from segmenter.weights import WEIGHTINGS, Weighting, weighting_of
+
+if TYPE_CHECKING:
+    from segmenter.jobs.classify.classifier import Classifier
 
 DEFAULT_OUTPUT = "segmented"
 
@@ -92,6 +95,7 @@ class Request:
     run: RunOptions
     files: dict[str, Any]
     """The paths that were given for the job's own files."""
+    classifier: "Classifier | None" = None
 
     @classmethod
     def of(cls, job: Job, given: Mapping[str, Any]) -> Self:
@@ -99,13 +103,22 @@ class Request:
         run = only(options, RunOptions)
         weighting = weighting_of(only(options, PrepareOptions)) if "weights" in options else None
         files = {n: path for n in declared(job.files) if (path := options.pop(n)) is not None}
+        if classifier := _classifier(job, files, options):
+            weighting = WEIGHTINGS[classifier.sight.weights]
         saves = (*job.saves, *_SAVED_OF_BOXES) if "boxes" in files else job.saves
         _check_boxes(files, options)
         if not isinstance(files.get("boxes", ""), str | os.PathLike):
             options["boxes"] = box_list(files.pop("boxes"))
         plain = {name: _plain(value) for name, value in options.items() if name not in run}
         kinds = parse_kinds(saves if run["save"] is None else run["save"])
-        return cls(job, plain, weighting, kinds, run, files)
+        return cls(job, plain, weighting, kinds, run, files, classifier)
+
+    @property
+    def bytes_per_pixel(self) -> float:
+        if not self.classifier:
+            return self.job.bytes_per_pixel
+        chances = 8 * len(self.classifier.names) * self.classifier.sight.scale**2
+        return self.job.bytes_per_pixel + chances
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -113,7 +126,32 @@ class Request:
         of_others = {name for each in WEIGHTINGS.values() for name in each.reads}
         idle = _NOT_SETTINGS | (of_others - set(self.weighting.reads if self.weighting else ()))
         deciding = {name: value for name, value in self.options.items() if name not in idle}
+        if self.classifier:
+            deciding |= _identity(self.classifier, self.options.get("of"))
         return {"command": self.job.name, **deciding}
+
+
+def _classifier(job: Job, files: dict[str, Any], options: dict[str, Any]) -> "Classifier | None":
+    """Read once, so that teaching again in the middle of a run changes nothing."""
+    source = files.pop("classifier", None)
+    if source is None and job.name != "classify" and not options.get("of"):
+        return None
+    from segmenter.jobs.classify.classifier import as_classifier
+
+    classifier = as_classifier(source)
+    if options["category"]:
+        raise OptionError("a classifier has its own names for the classes; leave out category")
+    if "of" in options:
+        classifier.place_of(options["of"])
+    return classifier.bare()
+
+
+def _identity(classifier: "Classifier", counted: str | None) -> dict[str, Any]:
+    colors = [f"#{bytes(color).hex()}" for color in classifier.colors]
+    classes = (
+        {"classes": [counted]} if counted else {"classes": [*classifier.names], "colors": colors}
+    )
+    return {"classifier": classifier.digest(), **classes}
 
 
 def _check_boxes(files: dict[str, Any], options: dict[str, Any]) -> None:

@@ -22,7 +22,7 @@ from segmenter.batch.sources import Source, find_sources
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
 from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
 from segmenter.errors import SegmenterError
-from segmenter.options import GraphOptions, PathName, only
+from segmenter.options import BackboneOptions, PathName, only
 from segmenter.weights import Weighting
 
 Status = Literal["done", "unchanged", "failed"]
@@ -125,7 +125,7 @@ class Run:
     ) -> None:
         if not (first := list(islice(tasks, 1))):
             return
-        weighting, options = self.request.weighting, only(self.request.options, GraphOptions)
+        weighting, options = self.request.weighting, only(self.request.options, BackboneOptions)
         scheduler, jobs = self.request.run["scheduler"], self.request.run["jobs"]
         if scheduler:
             pool: Pool = Cluster(scheduler, jobs)

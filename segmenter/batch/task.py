@@ -14,8 +14,8 @@ from segmenter.batch.sources import digest, still_shows
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 from segmenter.jobs import Job
-from segmenter.options import GraphOptions, only
-from segmenter.weights import weighting_of
+from segmenter.options import BackboneOptions, only
+from segmenter.weights import Weighting
 
 if TYPE_CHECKING:
     from segmenter.result import Segmentation
@@ -34,6 +34,7 @@ class Task:
     staging: Path
     memory: int
     """A generous guess at the bytes that it needs."""
+    weighting: Weighting | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def perform(task: Task) -> Outcome:
     function, start = task.job.function, time.perf_counter()
     try:
         result = function(**task.arguments)
-        if task.arguments.get("classes") is None:
+        if task.record.latest.settings.get("classes") is None:
             result = result.named(task.record.latest.annotation["category"])
         sha256 = digest(task.arguments["image"]) if annotates(task.kinds) else None
     except OptionError:
@@ -132,5 +133,5 @@ def check_worker(task: Task) -> None:
 
     if not task.staging.is_dir():
         raise SegmenterError("the workers must see the input and output folders at the same paths")
-    if options := only(task.arguments, GraphOptions):
-        weighting_of(options).load(options)
+    if task.weighting:
+        task.weighting.load(only(task.arguments, BackboneOptions))

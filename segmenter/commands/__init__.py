@@ -12,14 +12,15 @@ from segmenter.commands.compile import compile_ahead
 from segmenter.commands.evaluate import evaluate
 from segmenter.commands.images import image_command
 from segmenter.commands.messages import MessageHandler, say
+from segmenter.commands.teach import teach
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.jobs import JOBS
 
 
-@click.group(commands=[*map(image_command, JOBS.values()), evaluate, compile_ahead])
+@click.group(commands=[*map(image_command, JOBS.values()), teach, evaluate, compile_ahead])
 @click.version_option(package_name="spectral-segmenter", message="%(prog)s %(version)s")
 def app() -> None:
-    """Spectral image segmentation, object cut-out and counting."""
+    """Spectral image segmentation, object cut-out, taught classes and counting."""
 
 
 def main() -> None:

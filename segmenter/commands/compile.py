@@ -16,8 +16,10 @@ def compile_ahead() -> None:
     import numpy as np
 
     from segmenter.batch.api import save
+    from segmenter.jobs.count import count
     from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
+    from segmenter.jobs.teach import teach
     from segmenter.spectral import cluster_points
 
     # Loops are compiled for each type of sample, and some run only on an image that is shrunk.
@@ -25,15 +27,19 @@ def compile_ahead() -> None:
     disc = np.hypot(y - 200, x - 250) < 100
     scene = np.where(disc[..., None], [200, 60, 40], [20, 40, 90])
     marks = np.where(disc, 1, 2) * (y == 200)
+    classifier = teach(scene, marks)
     for job, dtype in product(JOBS.values(), (np.uint8, np.uint16, np.float32)):
         marked = {"marks": marks} if "marks" in declared(job.files) else {}
         for hints in ({}, {"mask": ~((y < 9) & (x < 9)), "min_area": 9} | marked):
-            result = job.function(scene.astype(dtype), **hints)
+            needed = {"classifier": classifier} if job.name == "classify" else {}
+            result = job.function(scene.astype(dtype), **hints, **needed)
             with TemporaryDirectory() as folder:
                 save(result, folder, list(KINDS))
     for dtype in (np.uint8, np.uint16, np.float32):
         large = scene.repeat(2, axis=0).repeat(2, axis=1).astype(dtype)
         cutout(large, boxes=[(250, 150, 750, 650)], points=[(500, 400, 2)])
+    teach(scene, k=2)
+    count(scene, classifier=classifier, of="class_1")
     segment(scene[::4, ::4], graph="similar")
     segment(scene[::4, ::4], weights="color", superpixels=0)
     cluster_points(np.random.default_rng(0).random((500, 2)), 3)

@@ -82,7 +82,8 @@ class Progress:
 
     def _found(self, k: int | None) -> str:
         noun = self._run.request.job.noun
-        return f"{k} {noun}{'' if k == 1 else 's'}" if k else f"no {noun} found"
+        plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+        return f"{k} {noun if k == 1 else plural}" if k else f"no {noun} found"
 
     def _state(self, now: float) -> str:
         finished, total = self.counts.total(), self._run.total

@@ -19,6 +19,7 @@ KINDS: dict[str, Kind] = {
         Kind("boundaries"),
         Kind("image", ("is_annotated",)),
         Kind("tiff"),
+        Kind("probability"),
         Kind("regions"),
         Kind(
             "table",

@@ -45,7 +45,7 @@ def files(result: Segmentation, target: Target) -> Files:
 def _panels(result: Segmentation, size: Size, cell: Size) -> Iterator[tuple[str, np.ndarray]]:
     photo = _fitted(result.picture.display, size)
     small = Picture(photo, photo, is_rgb=True)
-    segments = drawing.overlay(small, nearest(result.labels, size[::-1]), result.is_count)
+    segments = drawing.overlay(small, nearest(result.labels, size[::-1]), result.look)
     if result.is_count:
         yield f"Things: {result.k}, found with no graph", segments
         return

@@ -28,8 +28,8 @@ def files(result: Segmentation, target: Target) -> Files:
     image |= {} if target.frame is None else {"frame": target.frame}
     table = result.table()
     summary = image | _summary(table, result)
-    table["class"] = np.array(["'" * c.startswith(_FORMULA_STARTS) + c for c in result.classes])
-    cells = [[_cell(value)] * result.k for value in image.values()]
+    table["class"] = np.array(["'" * c.startswith(_FORMULA_STARTS) + c for c in table["class"]])
+    cells = [[_cell(value)] * len(table["label"]) for value in image.values()]
     cells += (list(map(_cell, column.tolist())) for column in table.values())
     head = json.dumps({"summary": summary, "columns": [*image, *table]})
     rows = b"".join(map(_line, zip(*cells, strict=True)))
@@ -63,16 +63,25 @@ def summarise(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
 
 
 def _summary(table: dict[str, np.ndarray], result: Segmentation) -> dict[str, Any]:
+    valid = result.picture.valid
+    pixels = result.labels.size if valid is None else int(valid.sum())
+    if result.legend:
+        return _shares(table, result.classes, pixels)
     summary: dict[str, Any] = {"count": result.k}
     for name, column in table.items():
         if name.startswith(("area", "diameter")):
             summary[f"median_{name}"] = float(np.median(column)) if result.k else None
-    valid = result.picture.valid
-    pixels = result.labels.size if valid is None else int(valid.sum())
     for name in dict.fromkeys(result.classes):
         areas = table["area"][table["class"] == name]
         summary |= {f"count_{name}": len(areas), f"fraction_{name}": int(areas.sum()) / pixels}
     return summary
+
+
+def _shares(table: dict[str, np.ndarray], classes: Sequence[str], pixels: int) -> dict[str, Any]:
+    """Of taught classes, which are not things to count."""
+    areas = {name: int(table["area"][table["class"] == name].sum()) for name in classes}
+    shares = {f"fraction_{name}": area / pixels if pixels else None for name, area in areas.items()}
+    return {"area": pixels, **shares}
 
 
 def _opened(parts: Parts) -> Iterator[tuple[dict[str, Any], bytes]]:

@@ -15,11 +15,11 @@ def files(result: Segmentation, target: Target) -> Files:
     picture = result.picture
     no_data = [] if picture.valid is None else [(_GDAL_NODATA, "s", 0, "0", True)]
     tags = [*picture.tiff_tags, *no_data]
-    data = encode_tiff(narrowed(result.labels), extratags=tags, **_scale(picture))
+    data = encode_tiff(narrowed(result.labels), extratags=tags, **scale_tags(picture))
     yield f"tiff/{target.stem}.tif", data
 
 
-def _scale(picture: Picture) -> dict[str, Any]:
+def scale_tags(picture: Picture) -> dict[str, Any]:
     """The options of tifffile that record the pixel size, unless georeferencing already does."""
     if picture.pixel_size is None or picture.tiff_tags:
         return {}

@@ -43,12 +43,23 @@ class WorkingImage:
         return np.tensordot(_LUMA, self.planes, 1) if self.is_rgb else self.planes.mean(0)
 
 
-def working_image(picture: Picture, pixels: float) -> WorkingImage:
-    """Shrink the picture to at most about this many pixels, and normalise it."""
+def working_image(
+    picture: Picture, pixels: float, span: tuple[np.ndarray, np.ndarray] | None = None
+) -> WorkingImage:
+    """Shrink the picture to at most about this many pixels, and normalise it.
+
+    `span` gives the values that become 0 and 1, which are otherwise the picture's own extremes.
+    """
     height, width = picture.shape
     shape = picture.shape if height * width <= pixels else fit_shape(picture.shape, pixels)
     planes, valid = _shrink(picture, shape)
-    low, high = _stretch(planes, valid, together=picture.is_rgb)
+    if span is None:
+        low, high = _stretch(planes, valid, together=picture.is_rgb)
+    else:
+        low, high = span
+        for plane, start, end in zip(planes, low, high, strict=True):
+            _stretch_plane(plane.reshape(-1), start, end - start)
+    np.clip(planes, 0, 1, out=planes)
     if valid is not None:
         planes = _fill_from_nearest(planes, valid)
     return WorkingImage(planes, valid, low, high, picture.is_rgb)
@@ -90,7 +101,6 @@ def _stretch(
     for plane, start, end in zip(planes, low, high, strict=True):
         if _stretch_plane(plane.reshape(-1), start, end - start):
             _replace_hot_pixels(plane, valid)
-    np.clip(planes, 0, 1, out=planes)
     return low, high
 
 

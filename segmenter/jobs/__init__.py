@@ -3,12 +3,15 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict, Union
 
 from segmenter.options import (
+    BackboneOptions,
+    ClassOptions,
     CutOptions,
     DetailOption,
     HintOptions,
+    MinAreaOption,
     Option,
     PathName,
     PieceOptions,
@@ -20,6 +23,7 @@ from segmenter.options import (
 )
 
 if TYPE_CHECKING:
+    from segmenter.jobs.classify.classifier import Classifier
     from segmenter.result import Segmentation
 
 
@@ -47,7 +51,15 @@ class CutoutOptions(ObjectOptions, PrepareOptions, total=False):
     """Of `cutout`."""
 
 
-class CountOptions(ThingOptions, ReadOptions, total=False):
+class TeachOptions(ClassOptions, BackboneOptions, ReadOptions, total=False):
+    """Of `teach`."""
+
+
+class ClassifyOptions(MinAreaOption, BackboneOptions, ReadOptions, total=False):
+    """Of `classify`."""
+
+
+class CountOptions(ThingOptions, BackboneOptions, ReadOptions, total=False):
     """Of `count`."""
 
 
@@ -59,6 +71,12 @@ class MarksFile(TypedDict, total=False):
     marks: Annotated[
         PathName | None,
         Option(None, "Strokes that the result obeys: a file, or a folder of them matched by name."),
+    ]
+
+
+class ClassifierFile(TypedDict, total=False):
+    classifier: Annotated[
+        Union[PathName, "Classifier", None], Option(None, "The file of classes that teach wrote.")
     ]
 
 
@@ -126,11 +144,21 @@ JOBS = {
             kept_with_hints=("classes",),
         ),
         Job(
+            "classify",
+            "Find taught classes in images.",
+            ClassifyOptions,
+            saves=("labels", "overlay", "table"),
+            noun="class",
+            files=ClassifierFile,
+            bytes_per_pixel=120,
+        ),
+        Job(
             "count",
             "Count and measure the things in images.",
             CountOptions,
             saves=("labels", "overlay", "table"),
             noun="thing",
+            files=ClassifierFile,
             bytes_per_pixel=120,  # the smallest things are counted in an enlarged view
         ),
     )

@@ -10,7 +10,7 @@ from segmenter.graph.spread import spreader
 from segmenter.jobs import RegionSettings, SegmentOptions, SegmentSettings
 from segmenter.jobs.strokes import Strokes
 from segmenter.labels.numbering import absorb_small, number_segments
-from segmenter.options import settled, showing_options
+from segmenter.options import BackboneOptions, only, settled, showing_options
 from segmenter.pipeline import ImageGraph
 from segmenter.reading import ImageSource, read_picture
 from segmenter.result import Segmentation
@@ -66,12 +66,28 @@ def _by_strokes(image: ImageGraph, strokes: Strokes, options: RegionSettings) ->
     if options["instances"]:
         raise OptionError("marks number the segments, so instances cannot number them too")
     strokes.check_for_segments(options["k"])
-    parts = _grow(image, strokes)
-    labels = absorb_small(image.draw(parts), options["min_area"])
+    if image.options["graph"] == "similar" and len(strokes.numbers) > 1:
+        labels = _everywhere(image, strokes)
+        parts = image.labels_at_nodes(labels).clip(0)
+    else:
+        labels = image.draw(parts := _grow(image, strokes))
+    labels = absorb_small(labels, options["min_area"])
     labels.put(strokes.pixels, strokes.index)
     labels = np.append(strokes.numbers, 0).astype(np.int32)[labels]
     confidence = _outline_strengths(image, labels, strokes.numbers)
     return image.result(labels, confidence, image.partitioner.given(parts))
+
+
+def _everywhere(image: ImageGraph, strokes: Strokes) -> np.ndarray:
+    """Teach the strokes as classes, and find those. Pixels get their places, or -1 if left out."""
+    from segmenter.jobs.classify import classify
+    from segmenter.jobs.teach import teach
+
+    marks = np.zeros(image.picture.shape, np.int32)
+    marks.put(strokes.pixels, strokes.index + 1)
+    backbone, name = only(image.options, BackboneOptions), image.options["weights"]
+    taught = teach(image.picture, marks, weights="color" if name == "gray" else name, **backbone)
+    return classify(image.picture, taught, **backbone).labels - 1
 
 
 def _grow(image: ImageGraph, strokes: Strokes) -> np.ndarray:

@@ -1,5 +1,8 @@
 """Segments drawn for people to look at."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
 from PIL import Image
 
@@ -24,26 +27,37 @@ TINTS = np.array(
 )
 """Once round the hue circle, so that only tints next to each other here are at all alike."""
 
-_TINT_OPACITY = 64  # of 256
+_TINT_OPACITY, _CLASS_OPACITY = 64, 100  # of 256
 _SHADE_OPACITY, _GROUND_OPACITY = 170, 56  # of the black over label 0
 _SCREEN_SIDE = 1100  # a line is about one pixel wide when the picture is fitted to this
 
 
-def overlay(picture: Picture, labels: np.ndarray, is_count: bool = False) -> np.ndarray:
+class Look(NamedTuple):
+    is_count: bool = False
+    legend: Mapping[int, tuple[int, int, int]] | None = None
+
+
+_REGIONS = Look()
+
+
+def overlay(picture: Picture, labels: np.ndarray, look: Look = _REGIONS) -> np.ndarray:
     """(H, W, 3) uint8: the photo with segments tinted, label 0 darkened, and white boundaries.
 
     Counted things get their numbers, and their ground stays light enough to show what was missed.
+    Taught classes keep their colours, and have no boundaries, which would hide the thin ones.
     """
-    runs = Runs.of(labels)
+    runs, (is_count, legend) = Runs.of(labels), look
     is_cutout = runs.numbers.tolist() == [0, 1]  # a lone object stands out best in its own colours
     shade = _GROUND_OPACITY if is_count else _SHADE_OPACITY
-    opacities = np.where(runs.numbers == 0, shade, 0 if is_cutout else _TINT_OPACITY)
-    layers = np.column_stack([tints(runs), opacities]).astype(np.uint16)
+    tint = _CLASS_OPACITY if legend else 0 if is_cutout else _TINT_OPACITY
+    colors = [legend.get(n, (0, 0, 0)) for n in runs.numbers.tolist()] if legend else tints(runs)
+    layers = np.column_stack([colors, np.where(runs.numbers == 0, shade, tint)]).astype(np.uint16)
     photo = np.ascontiguousarray(picture.display).reshape(-1)
     photo.flags.writeable = False  # on this view alone, so that the kernel compiles for one type
     drawn = np.empty((*labels.shape, 3), np.uint8)
     _blend(photo, runs.lengths, runs.segments, layers, drawn.reshape(-1))
-    outline(drawn, runs, width=max(1, round(max(labels.shape) / _SCREEN_SIDE)))
+    if not legend:
+        outline(drawn, runs, width=max(1, round(max(labels.shape) / _SCREEN_SIDE)))
     if is_count:
         from segmenter.labels.digits import write_numbers
 
@@ -52,7 +66,7 @@ def overlay(picture: Picture, labels: np.ndarray, is_count: bool = False) -> np.
 
 
 def reduced(
-    picture: Picture, labels: np.ndarray, side: int, is_count: bool = False
+    picture: Picture, labels: np.ndarray, side: int, look: Look = _REGIONS
 ) -> tuple[np.ndarray, np.ndarray]:
     """The photo and its overlay, no larger than `side`."""
     height, width = labels.shape
@@ -63,7 +77,7 @@ def reduced(
     sampled = Image.fromarray(picture.display[::step, ::step])
     photo = np.asarray(sampled.resize(size, Image.Resampling.BOX))
     return photo, overlay(
-        Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]), is_count
+        Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]), look
     )
 
 

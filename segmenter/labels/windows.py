@@ -33,6 +33,11 @@ def part(array: np.ndarray, window: np.ndarray) -> np.ndarray:
     return array[top:bottom, left:right]
 
 
+def within(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """A view of (C, h, w) planes."""
+    return planes[:, *map(slice, *window)]
+
+
 def whole(shape: tuple[int, ...]) -> np.ndarray:
     return np.array([[0, 0], shape[:2]])
 

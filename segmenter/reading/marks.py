@@ -19,31 +19,41 @@ _LARGEST = np.iinfo(np.int32).max
 def read_marks(source: Any, picture: Picture) -> np.ndarray:
     """(H, W) int32 labels, 0 where unmarked. Green paint is 1 (object), red is 2 (background)."""
     with named_errors(name_of(source, "marks")):
-        raster = read_companion(source, picture)
-        if raster.model == "channels":
-            raise SegmenterError("must be one channel of numbers, or a painted RGB picture")
-        if raster.model in ("gray", "white-is-zero") or raster.palette_is_display:
-            marks = _numbers(raster)
-            # Paint programs turn green and red into gray when they edit a gray photo.
-            if _is_continuous(marks) and is_copy(to_picture(raster).display, None, picture.display):
-                raise SegmenterError("is a gray copy of the image; convert it to RGB, then paint")
-            return marks
+        return marks_in(read_companion(source, picture), picture)
 
-        layer = to_picture(raster)
-        # Half of the strongest paint's opacity, since a whole layer may be translucent.
-        opaque = None if layer.alpha is None else layer.alpha > layer.alpha.max() // 2
-        indexed = raster.palette is not None
-        if is_copy(layer.display, opaque, picture.display):
-            return strokes_on_photo(layer.display, opaque, picture.display, raster.lossy or indexed)
-        if indexed and _is_index_image(raster, opaque):
-            return _numbers(raster)
-        marks = strokes_on_canvas(layer.display, opaque)
-        if not marks.any() and not raster.lossy and _is_gray(layer.pixels):
-            return _numbers(raster)  # an index image that was saved as RGB
+
+def marks_in(raster: Raster, picture: Picture) -> np.ndarray:
+    if raster.model == "channels":
+        raise SegmenterError("must be one channel of numbers, or a painted RGB picture")
+    if is_one_channel(raster):
+        marks = numbers_in(raster)
+        # Paint programs turn green and red into gray when they edit a gray photo.
+        if _is_continuous(marks) and is_copy(to_picture(raster).display, None, picture.display):
+            raise SegmenterError("is a gray copy of the image; convert it to RGB, then paint")
         return marks
 
+    layer = to_picture(raster)
+    opaque, indexed = opaque_part(layer), raster.palette is not None
+    if is_copy(layer.display, opaque, picture.display):
+        return strokes_on_photo(layer.display, opaque, picture.display, raster.lossy or indexed)
+    if indexed and is_index_image(raster, opaque):
+        return numbers_in(raster)
+    marks = strokes_on_canvas(layer.display, opaque)
+    if not marks.any() and not raster.lossy and is_gray(layer.pixels):
+        return numbers_in(raster)  # an index image that was saved as RGB
+    return marks
 
-def _numbers(raster: Raster) -> np.ndarray:
+
+def is_one_channel(raster: Raster) -> bool:
+    return raster.model in ("gray", "white-is-zero") or raster.palette_is_display
+
+
+def opaque_part(layer: Picture) -> np.ndarray | None:
+    """Above half of the strongest paint's opacity, since a whole layer may be translucent."""
+    return None if layer.alpha is None else layer.alpha > layer.alpha.max() // 2
+
+
+def numbers_in(raster: Raster) -> np.ndarray:
     if raster.lossy:
         raise SegmenterError("lossy compression has changed its numbers; save it as PNG")
     numbers = raster.samples[..., 0]
@@ -59,7 +69,7 @@ def _numbers(raster: Raster) -> np.ndarray:
     return marks
 
 
-def _is_index_image(raster: Raster, opaque: np.ndarray | None) -> bool:
+def is_index_image(raster: Raster, opaque: np.ndarray | None) -> bool:
     """Whether a palette only colours label numbers, or the file is paint saved with a palette."""
     assert raster.palette is not None
     indices = raster.samples[..., 0]
@@ -67,7 +77,7 @@ def _is_index_image(raster: Raster, opaque: np.ndarray | None) -> bool:
     used = np.flatnonzero(counts)
     colors = raster.palette[used, :3].astype(np.int16)
     labels = paint_labels(colors)
-    if not labels.any() or _has_pascal_colors(raster.palette):
+    if not labels.any() or has_pascal_colors(raster.palette):
         return True
     # Paint has a canvas, green, red, and blends of them along the edges of strokes.
     canvas = colors[counts[used].argmax()] if opaque is None else np.zeros(3)
@@ -77,7 +87,7 @@ def _is_index_image(raster: Raster, opaque: np.ndarray | None) -> bool:
     return bool(counts[used][foreign].sum() > 0.02 * counts[used][hues > 0].sum())
 
 
-def _has_pascal_colors(palette: np.ndarray) -> bool:
+def has_pascal_colors(palette: np.ndarray) -> bool:
     """The palette of PASCAL VOC, DAVIS and labelme, in which label 1 is dark red."""
     return palette[:2, :3].tolist() == [[0, 0, 0], [128, 0, 0]]
 
@@ -87,5 +97,5 @@ def _is_continuous(marks: np.ndarray) -> bool:
     return int(np.count_nonzero(marks)) > marks.size / 2 and len(np.unique(marks[::3, ::3])) > 32
 
 
-def _is_gray(pixels: np.ndarray) -> bool:
+def is_gray(pixels: np.ndarray) -> bool:
     return bool((pixels == pixels[..., :1]).all())

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from segmenter.errors import OptionError, SegmenterError
+from segmenter.image import Picture
 from segmenter.options import MAX_PIXELS, PathName
 from segmenter.reading.arrays import array_raster, as_frames
 from segmenter.reading.formats import open_decoder
@@ -25,8 +26,10 @@ from segmenter.reading.orientation import upright
 from segmenter.reading.raster import Raster, check_size, choose_frame
 from segmenter.reading.sidecars import sidecars
 
-ImageSource: TypeAlias = PathName | bytes | bytearray | IO[bytes] | Image.Image | ArrayLike
-"""A path, a file's bytes, an open file, a PIL image, an array or a PyTorch tensor."""
+ImageSource: TypeAlias = (
+    PathName | bytes | bytearray | IO[bytes] | Image.Image | ArrayLike | Picture
+)
+"""A path, a file's bytes, an open file, a PIL image, an array, a tensor, or a result's picture."""
 
 # Pillow would load these at 8 bits, or not at all, where the file holds more.
 _DEEP_FORMATS = ("PNG", "TIFF", "PPM", "JPEG2000", "AVIF")

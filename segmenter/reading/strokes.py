@@ -8,10 +8,10 @@ from segmenter.image.layout import sample_pixels
 OBJECT, BACKGROUND = 1, 2
 _PURE = {OBJECT: (0, 255, 0), BACKGROUND: (255, 0, 0)}
 _VIVID = 64  # of 255, between a colour's strongest and weakest channel
-_SMALLEST_DAB = 12  # pixels
-_NOISE = 48  # of 255: what JPEG or a change of colour profile may do to a pixel
+SMALLEST_DAB = 12  # pixels
+NOISE = 48  # of 255: what JPEG or a change of colour profile may do to a pixel
 _OTHER_COLORS = "has colours other than green (object) and red (background)"
-_USE_INDICES = "for more labels, use an index image"
+_FOR_CLASSES = "classes can have any colours, in opaque paint"
 
 
 def paint_labels(colors: np.ndarray) -> np.ndarray:
@@ -28,11 +28,11 @@ def is_copy(painted: np.ndarray, opaque: np.ndarray | None, photo: np.ndarray) -
     ours, theirs = sample_pixels(painted).astype(np.int16), sample_pixels(photo).astype(np.int16)
     shown = np.ones(len(ours), bool) if opaque is None else sample_pixels(opaque[..., None])[:, 0]
     # A white canvas matches the white around a product as well, so that part proves nothing.
-    telling = _distance(theirs, np.median(ours, axis=0)) > _NOISE
-    same = shown & (_distance(ours, theirs) <= _NOISE)
+    telling = distance(theirs, np.median(ours, axis=0)) > NOISE
+    same = shown & (distance(ours, theirs) <= NOISE)
     if np.count_nonzero(telling) <= len(ours) // 1000:
         # Nothing stands out in the photo, so only a close match tells a copy from a canvas.
-        return bool(np.mean(shown & (_distance(ours, theirs) <= 4)) > 0.5)
+        return bool(np.mean(shown & (distance(ours, theirs) <= 4)) > 0.5)
     return bool(same[telling].mean() > 0.4)
 
 
@@ -40,8 +40,8 @@ def strokes_on_canvas(painted: np.ndarray, opaque: np.ndarray | None) -> np.ndar
     """(H, W) labels of the paint on a transparent layer or a colourless canvas."""
     where = _vivid_pixels(painted, opaque)
     colors = painted[where]
-    if np.count_nonzero(_hue_labels(colors)) < 0.8 * len(colors):
-        raise SegmenterError(f"{_OTHER_COLORS}, and is not a copy of the image; {_USE_INDICES}")
+    if np.count_nonzero(hue_labels(colors)) < 0.8 * len(colors):
+        raise SegmenterError(f"{_OTHER_COLORS}, and is not a copy of the image; {_FOR_CLASSES}")
     return _label_image(painted, where, paint_labels(colors))
 
 
@@ -49,21 +49,20 @@ def strokes_on_photo(
     painted: np.ndarray, opaque: np.ndarray | None, photo: np.ndarray, lossy: bool
 ) -> np.ndarray:
     """(H, W) labels of the green and red that the photo itself does not have."""
-    untouched = _distance(sample_pixels(painted).astype(np.int16), sample_pixels(photo))
-    noise = _NOISE if lossy or np.mean((untouched > 0) & (untouched <= 8)) > 0.02 else 8
+    noise = noise_of(painted, photo, lossy)
     rows, columns = _vivid_pixels(painted, opaque)
     now, before = painted[rows, columns].astype(np.int16), photo[rows, columns]
-    changed = np.flatnonzero(_distance(now, before) > noise)
+    changed = np.flatnonzero(distance(now, before) > noise)
     rows, columns, now, before = rows[changed], columns[changed], now[changed], before[changed]
     labels, change = paint_labels(now), (now - before).astype(np.float32)
     changes = [change]
-    if noise == _NOISE:
+    if noise == NOISE:
         # The errors of compression cancel over a few pixels, and paint does not.
         changes.append(_mean_change(painted, photo, rows, columns))
-        labels[_along(changes[1], change) < _NOISE / 2] = 0
+        labels[_along(changes[1], change) < NOISE / 2] = 0
     foreign = np.count_nonzero(_is_other_paint(now, before, changes[-1]))
-    if foreign > max(_SMALLEST_DAB, 0.05 * np.count_nonzero(labels)):
-        raise SegmenterError(f"{_OTHER_COLORS}; {_USE_INDICES}")
+    if foreign > max(SMALLEST_DAB, 0.05 * np.count_nonzero(labels)):
+        raise SegmenterError(f"{_OTHER_COLORS}; {_FOR_CLASSES}")
     # The soft edge of a red stroke on grass is still green, but it has changed towards red.
     for label, other in ((OBJECT, BACKGROUND), (BACKGROUND, OBJECT)):
         towards_other = np.array(_PURE[other], np.float32) - before
@@ -71,19 +70,25 @@ def strokes_on_photo(
             edge = _along(vector, towards_other) > 0.9 * np.linalg.norm(vector, axis=1)
             labels[edge & (labels == label)] = 0
     marks = _label_image(painted, (rows, columns), labels)
-    return _without_specks(marks) if noise == _NOISE else marks
+    return _without_specks(marks) if noise == NOISE else marks
+
+
+def noise_of(painted: np.ndarray, photo: np.ndarray, lossy: bool) -> int:
+    """How far the unpainted pixels of a copy may be from the photo's."""
+    untouched = distance(sample_pixels(painted).astype(np.int16), sample_pixels(photo))
+    return NOISE if lossy or np.mean((untouched > 0) & (untouched <= 8)) > 0.02 else 8
 
 
 def _is_other_paint(now: np.ndarray, before: np.ndarray, change: np.ndarray) -> np.ndarray:
     """Whether each vivid pixel has changed much, but neither into green or red nor towards them."""
     size = np.linalg.norm(change, axis=1)
-    other = (size > 2 * _NOISE) & (_hue_labels(now) == 0)
+    other = (size > 2 * NOISE) & (hue_labels(now) == 0)
     for pure in _PURE.values():
         other &= _along(change, np.array(pure, np.float32) - before) < 0.7 * size
     return other
 
 
-def _hue_labels(vivid: np.ndarray) -> np.ndarray:
+def hue_labels(vivid: np.ndarray) -> np.ndarray:
     """Soft edges are paler than their stroke, but have its hue."""
     low, high = vivid.min(axis=1, keepdims=True), vivid.max(axis=1, keepdims=True)
     return paint_labels((vivid - low) / (high - low) * 255)
@@ -94,7 +99,7 @@ def _without_specks(marks: np.ndarray) -> np.ndarray:
     from skimage.measure import label
 
     pieces = label(marks)
-    return marks * (np.bincount(pieces.ravel()) >= _SMALLEST_DAB)[pieces]
+    return marks * (np.bincount(pieces.ravel()) >= SMALLEST_DAB)[pieces]
 
 
 def _vivid_pixels(painted: np.ndarray, opaque: np.ndarray | None) -> tuple[np.ndarray, ...]:
@@ -117,7 +122,7 @@ def _mean_change(
     return total / 25
 
 
-def _distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     red, green, blue = np.abs(first - second).T
     return np.maximum(np.maximum(red, green), blue)
 

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from segmenter.errors import OptionError
-from segmenter.options import GraphOptions
+from segmenter.options import BackboneOptions, GraphOptions
 
 if TYPE_CHECKING:
     import numpy as np
@@ -49,11 +49,11 @@ class Weighting:
     ) -> "np.ndarray":
         return _resolve(self.class_looks)(image, graph, affinity)
 
-    def load(self, options: GraphOptions) -> None:
+    def load(self, options: BackboneOptions) -> None:
         if self.backbone:
             _resolve(self.backbone).load(options)
 
-    def on_gpu(self, options: GraphOptions) -> bool:
+    def on_gpu(self, options: BackboneOptions) -> bool:
         return self.backbone is not None and _resolve(self.backbone).on_gpu(options)
 
 

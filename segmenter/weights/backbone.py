@@ -9,7 +9,7 @@ import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.models import shipped
-from segmenter.options import GraphOptions
+from segmenter.options import BackboneOptions
 
 PATCH = 14
 _LAYERS = (4, 8, 12)  # texture, parts and objects
@@ -20,7 +20,7 @@ _loading = threading.Lock()
 _running = threading.Lock()  # PyTorch aborts when two threads use Apple's GPU at once
 
 
-def features(rgb: np.ndarray, options: GraphOptions) -> np.ndarray:
+def features(rgb: np.ndarray, options: BackboneOptions) -> np.ndarray:
     """(layers, 384, rows, columns) unit vectors for (3, 14 * rows, 14 * columns) RGB in 0..1."""
     model, torch = load(options), _torch()
     with _running, torch.inference_mode():
@@ -35,13 +35,13 @@ def features(rgb: np.ndarray, options: GraphOptions) -> np.ndarray:
     return planes.reshape(len(_LAYERS), -1, rgb.shape[1] // PATCH, rgb.shape[2] // PATCH)
 
 
-def load(options: GraphOptions) -> Any:
+def load(options: BackboneOptions) -> Any:
     """The model, read once per process."""
     with _loading:
         return _load(str(options["backbone"]), _resolve(options["device"]))
 
 
-def on_gpu(options: GraphOptions) -> bool:
+def on_gpu(options: BackboneOptions) -> bool:
     return _resolve(options["device"]) != "cpu"
 
 

@@ -3,12 +3,13 @@
 from training.networks.counter import CountNetwork
 from training.networks.heads import BoundaryNetwork, Judge, MaskNetwork, Projection
 from training.networks.hints import HintNetwork
-from training.networks.mobilenet import MobileEncoder
+from training.networks.mobilenet import Describer, MobileEncoder
 from training.networks.unet import Extra, PlainEncoder
 
 __all__ = [
     "BoundaryNetwork",
     "CountNetwork",
+    "Describer",
     "Extra",
     "HintNetwork",
     "Judge",

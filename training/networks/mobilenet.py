@@ -22,6 +22,7 @@ LARGE = (  # without its last block, which knows of little but ImageNet's classe
     [(480, 120, 112, 3, 1), (672, 168, 112, 3, 1)],
     [(672, 168, 160, 5, 2), (960, 240, 160, 5, 1)],
 )
+MEAN, SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet
 _STEM, _UNSTRIDED = 16, 3
 
 
@@ -81,3 +82,21 @@ class MobileEncoder(nn.Module):
         del levels[_UNSTRIDED]  # the stage after it keeps its size
         *finer, coarsest = (skip(planes) for skip, planes in zip(self.skips, levels, strict=True))
         return [*finer, self.bottom(coarsest)]
+
+
+class Describer(nn.Module):
+    """MobileNetV3-large's features from a quarter of the size down, for RGB in 0..1.
+
+    Cell i of a level with stride s lies on pixel s * i, so any size of image will do.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.stem, self.stages = nn.Conv2d(3, _STEM, 3, 2, 1), stages(LARGE, plain=3)
+
+    def forward(self, rgb):
+        mean, spread = torch.tensor([MEAN, SPREAD])[..., None, None]
+        levels = [functional.hardswish(self.stem((rgb[None] - mean) / spread))]
+        for stage in self.stages:
+            levels.append(stage(levels[-1]))
+        return [planes[0] for planes in levels[2:]]

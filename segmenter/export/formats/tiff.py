@@ -1,4 +1,4 @@
-"""TIFF files of labels."""
+"""TIFF files of labels, and of planes."""
 
 import io
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 
 def encode_tiff(labels: np.ndarray, **options: Any) -> bytes:
-    """Encode (H, W) integers with Deflate, and with any options of `tifffile.imwrite`."""
+    """Encode (H, W) or (planes, H, W) with Deflate, and with any options of `tifffile.imwrite`."""
     import tifffile
 
     file = io.BytesIO()

@@ -1,6 +1,7 @@
 """`count`: each of the things on a ground, with touching ones split."""
 
-from typing import Unpack
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from segmenter.jobs.count.finding import find_things
 from segmenter.labels.measures import centroids
 from segmenter.labels.pieces import Pieces
 from segmenter.labels.table import at_edge
-from segmenter.options import ThingOptions, settled, showing_options
+from segmenter.options import PathName, ThingOptions, settled, showing_options
 from segmenter.reading import ImageSource, read_picture
 from segmenter.result import Segmentation
 from segmenter.spectral.isolation import isolated
+
+if TYPE_CHECKING:
+    from segmenter.jobs.classify.classifier import Classifier
 
 _NARROWEST = 5  # pixels; an image with a shorter side shows no thing
 
@@ -23,18 +27,37 @@ _NARROWEST = 5  # pixels; an image with a shorter side shows no thing
 @isolated()
 @within_memory("give a larger diameter, or a part of the image")
 def count(
-    image: ImageSource, *, mask: ImageSource | None = None, **options: Unpack[CountOptions]
+    image: ImageSource,
+    *,
+    mask: ImageSource | None = None,
+    classifier: "Classifier | PathName | None" = None,
+    **options: Unpack[CountOptions],
 ) -> Segmentation:
     """Outline each cell, seed, grain or colony. Label 0 is the ground, so `k` is the count.
 
-    Pixels where `mask` is 0 are left out.
+    With a `classifier`, only the things `of` one of its classes count. Pixels where `mask` is 0
+    are left out.
     """
     settings = settled(options, CountOptions)
-    picture = read_picture(image, mask, settings)
+    if classifier is None and settings["of"] is None:
+        picture = read_picture(image, mask, settings)
+        return _counted(picture, settings, lambda: find_things(picture, settings["diameter"]))
+    from segmenter.jobs.classify import read_as_taught
+    from segmenter.jobs.classify.classifier import as_classifier
+    from segmenter.jobs.count.taught import find_of_class
+
+    taught = as_classifier(classifier)
+    place, picture = taught.place_of(settings["of"]), read_as_taught(image, mask, settings, taught)
+    result = _counted(picture, settings, lambda: find_of_class(picture, taught, place, settings))
+    return result.named(taught.names[place])
+
+
+def _counted(
+    picture: Picture, options: ThingOptions, find: Callable[[], tuple[np.ndarray, np.ndarray]]
+) -> Segmentation:
     if min(picture.shape) < _NARROWEST or (picture.valid is not None and not picture.valid.any()):
         return Segmentation.of_things(picture, np.zeros(picture.shape, np.int32), np.empty(0))
-    labels, confidence = find_things(picture, settings["diameter"])
-    return _numbered(picture, labels, confidence, settings)
+    return _numbered(picture, *find(), options)
 
 
 def _numbered(

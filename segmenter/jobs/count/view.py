@@ -11,7 +11,7 @@ from segmenter.image.resample import resize
 from segmenter.image.working import working_image
 from segmenter.jit import helper
 from segmenter.jobs.count.contrast import Contrast
-from segmenter.labels.windows import common, whole, widened
+from segmenter.labels.windows import common, whole, widened, within
 from segmenter.models import STRIDE, shipped
 
 _TILE, _MARGIN = 512, 32
@@ -65,14 +65,10 @@ def _answers(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for corner in product(*(range(0, side, _TILE) for side in shape)):
         tile = common(np.add(corner, [[0], [_TILE]]), whole(shape))
         seen = widened(tile, _MARGIN, shape)
-        answers = network(_part(packed, seen // 2))
+        answers = network(within(packed, seen // 2))
         for out, answer, step in zip((fine, way), answers, (1, 2), strict=True):
-            _part(out, tile // step)[:] = _part(answer, (tile - seen[0]) // step)
+            within(out, tile // step)[:] = within(answer, (tile - seen[0]) // step)
     return fine, way
-
-
-def _part(planes: np.ndarray, window: np.ndarray) -> np.ndarray:
-    return planes[:, *map(slice, *window)]
 
 
 @helper

@@ -1,0 +1,71 @@
+"""Each pixel's chance of each class: its own evidence, and that of its region."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from segmenter.graph.spread import spreader
+from segmenter.image import Picture
+from segmenter.image.resample import resize
+from segmenter.jobs.classify.classifier import Classifier
+from segmenter.labels.windows import within
+from segmenter.options import BackboneOptions, GraphOptions, settled
+from segmenter.pipeline import ImageGraph
+
+_PIXELS_EACH, _FEWEST_NODES = 400, 400
+TEMPERATURE, _FIRMNESS = 0.07, 0.008
+# Little more than half, so that a pixel that is sure of a thin class can outvote its region.
+_REGION_SHARE = 0.55
+
+
+@dataclass(frozen=True, eq=False)
+class Chances:
+    planes: np.ndarray
+    """(classes, h, w) float32, at the classifier's scale."""
+    image: ImageGraph
+    of_nodes: np.ndarray
+    """(nodes, classes)"""
+
+    @classmethod
+    def of(cls, picture: Picture, classifier: Classifier, options: BackboneOptions) -> Self:
+        planes = _of_pixels(picture, classifier, options)
+        image = color_graph(picture, planes[0].size // _PIXELS_EACH)
+        graph = image.graph
+        if not len(graph):
+            return cls(planes, image, np.empty((0, len(planes))))
+        spread = spreader(graph, image.affinity.levels, TEMPERATURE, _FIRMNESS * graph.area)
+        of_nodes = spread(graph.means(resize(planes, graph.nodes.shape)))
+        for plane, values in zip(planes, of_nodes.T, strict=True):
+            # Node -1 is left out, but blends into its neighbours as they are enlarged.
+            shares = _REGION_SHARE * np.append(values.clip(0, 1), 1 / len(planes))
+            plane *= 1 - _REGION_SHARE
+            plane += resize(shares.astype(np.float32).take(graph.nodes)[None], plane.shape)[0]
+        return cls(planes, image, of_nodes)
+
+    def likeliest(self) -> tuple[np.ndarray, np.ndarray]:
+        """At the picture's size: each pixel's place among the classes, and its chance."""
+        shape = self.image.picture.shape
+        places, best = np.zeros(shape, np.uint8), np.zeros(shape, np.float32)
+        for place, plane in enumerate(self.planes):
+            [chance] = resize(plane[None], shape)
+            np.maximum(places, (chance > best) * np.uint8(place), out=places)
+            np.maximum(best, chance, out=best)
+        return places, best
+
+
+def color_graph(picture: Picture, superpixels: int) -> ImageGraph:
+    """Learnt weights would spread evidence no better."""
+    count = min(max(superpixels, _FEWEST_NODES), 1_000_000)
+    return ImageGraph.of(picture, settled({"weights": "color", "superpixels": count}, GraphOptions))
+
+
+def _of_pixels(picture: Picture, classifier: Classifier, options: BackboneOptions) -> np.ndarray:
+    sight = classifier.sight
+    image = sight.units.image(picture, sight.scale)
+    chances = np.empty((len(classifier.names), *image.shape), np.float32)
+    for tile, seen in sight.tiles(image.shape):
+        planes = np.ascontiguousarray(within(image.planes, seen))
+        levels = sight.filters(planes) | sight.context(planes, options)
+        within(chances, tile)[:] = within(classifier.perceptron.everywhere(levels), tile - seen[0])
+    return chances

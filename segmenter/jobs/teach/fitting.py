@@ -1,0 +1,89 @@
+"""Fitting the perceptron, by a short descent that stops before it learns the strokes by heart."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from segmenter.jobs.classify.perceptron import Perceptron, softmax
+from segmenter.jobs.teach.describing import Features
+
+_HIDDEN, _STEPS, _BATCH = 32, 100, 128
+_RATE, _MOMENTUM = 0.15, 0.9
+_DOUBT = 0.2  # the share of each label that is spread over all classes
+_USUAL_MARKS, _USUAL_CLASSES, _MOST_EFFORT = 30_000, 6, 12
+_TELLING = 0.15  # the share of a level's variance that lies between classes, if it tells them well
+_PRIOR_SHARE = 0.4
+_NEVER = -50  # the log odds of a class with no example
+
+
+def fit(features: Features, places: np.ndarray, classes: int, marked: float) -> Perceptron:
+    """`places` are each example's class, from 0. More `marked` pixels allow a longer descent."""
+    counts = np.bincount(places, minlength=classes)
+    members = (places == np.arange(classes)[:, None]).astype(np.float32)
+    inputs = np.hstack(list(features.values()))
+    mean = np.ones(len(inputs), np.float32) @ inputs / np.float32(len(inputs))
+    inputs -= mean
+    ends = np.cumsum([values.shape[1] for values in features.values()])
+    gains = _gains(list(features), ends, inputs, members[counts > 0])
+    inputs *= gains
+    effort = np.sqrt(max(marked / _USUAL_MARKS, 1) * max(classes / _USUAL_CLASSES, 1))
+    first, hidden_bias, answers, bias = _descend(
+        inputs, members, counts[places], round(_STEPS * min(effort, _MOST_EFFORT))
+    )
+    first *= gains
+    answers[counts == 0], bias[counts == 0] = 0, _NEVER
+    reads = dict(zip(features, map(np.ascontiguousarray, np.hsplit(first, ends[:-1])), strict=True))
+    return Perceptron(reads, hidden_bias - first @ mean, answers, bias)
+
+
+def with_prior(perceptron: Perceptron, anywhere: Features) -> Perceptron:
+    """Leaning a little towards the classes that are common in the images."""
+    chances = perceptron.at_points(anywhere)
+    shares = chances.sum(1) / max(chances.shape[1], 1)
+    return replace(perceptron, bias=perceptron.bias + _PRIOR_SHARE * np.log(shares + 1e-3))
+
+
+def _gains(
+    names: list[str], ends: np.ndarray, inputs: np.ndarray, members: np.ndarray
+) -> np.ndarray:
+    """Each level gets unit variance, but context gets less where the classes differ little in it.
+
+    Otherwise a thin class, such as a membrane, would be learnt by what lay around its strokes.
+    """
+    starts = np.r_[0, ends[:-1]]
+    total = np.add.reduceat(np.einsum("nc,nc->c", inputs, inputs) / len(inputs), starts) + 1e-8
+    between = np.add.reduceat((members @ inputs / members.sum(1)[:, None]).var(0), starts)
+    is_context = [not name.startswith(("color", "shape")) for name in names]
+    trust = np.where(is_context, np.minimum(between / total / _TELLING, 1) ** 0.75, 1)
+    trust *= [1.5 if name == "tokens" else 1 for name in names]
+    return np.repeat(trust / np.sqrt(total), ends - starts).astype(np.float32)
+
+
+def _descend(
+    inputs: np.ndarray, members: np.ndarray, class_sizes: np.ndarray, steps: int
+) -> list[np.ndarray]:
+    """With momentum, on the cross-entropy of batches in which all classes are equally likely."""
+    random, classes = np.random.default_rng(0), len(members)
+    units = max(_HIDDEN, 2 * classes)
+    targets = members * np.float32(1 - _DOUBT) + np.float32(_DOUBT / classes)
+    layers: list[np.ndarray] = [
+        random.standard_normal((units, inputs.shape[1]), np.float32) / 30,
+        np.zeros(units, np.float32),
+        random.standard_normal((classes, units), np.float32) / units**0.5,
+        np.zeros(classes, np.float32),
+    ]
+    first, hidden_bias, answers, bias = layers
+    speeds = [np.zeros_like(layer) for layer in layers]
+    odds = 1 / class_sizes
+    for step, batch in enumerate(random.choice(len(inputs), (steps, _BATCH), p=odds / odds.sum())):
+        given = inputs.take(batch, axis=0)
+        hidden = np.maximum(given @ first.T + hidden_bias, 0)
+        error = softmax(answers @ hidden.T + bias[:, None]) - targets.take(batch, axis=1)
+        error *= _RATE / _BATCH * min(1, 2 * (1 - step / steps))
+        blame = (error.T @ answers) * (hidden > 0)
+        slopes = blame.T @ given, blame.sum(0), error @ hidden, error.sum(1)
+        for layer, speed, slope in zip(layers, speeds, slopes, strict=True):
+            speed *= _MOMENTUM
+            speed += slope
+            layer -= speed
+    return layers

@@ -1,0 +1,87 @@
+"""An image with its marks, and the sight that suits such images."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from segmenter.errors import SegmenterError
+from segmenter.image import Picture
+from segmenter.jobs.classify.sight import Sight
+from segmenter.jobs.classify.units import Units
+from segmenter.labels.runs import Runs
+from segmenter.options import MOST_CLASSES
+from segmenter.reading.classes import read_classes
+from segmenter.reading.paints import Color
+from segmenter.reading.sources import name_of
+
+REST = 2**31 - 1  # the number of unmarked pixels, where they are a class
+_USUAL_PIXELS = 700_000
+_THINNEST = 3  # pixels of the sight across the thinnest class's marks
+_FINE_PATCHES = 600_000  # pixels up to which the backbone has the time for them
+
+log = logging.getLogger("segmenter")
+
+
+@dataclass(frozen=True)
+class Key:
+    """What the numbers in one file of marks stand for."""
+
+    name: str
+    colors: dict[int, Color | None]
+    is_paint: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    picture: Picture
+    marks: np.ndarray
+    """(H, W) int32, and 0 where unmarked or left out."""
+    key: Key
+
+    @classmethod
+    def of(cls, picture: Picture, source: Any, role: str, has_rest: bool = False) -> Self:
+        """`role` names an array of marks in messages."""
+        name, read = name_of(source, role), read_classes(source, picture, role)
+        marks = (
+            np.where(read.numbers == 0, np.int32(REST), read.numbers) if has_rest else read.numbers
+        )
+        for counted in (picture.valid, read.known):
+            marks = marks if counted is None else marks * counted
+        runs = Runs.of(marks)
+        numbers = [number for number in runs.numbers.tolist() if 0 < number < REST]
+        if len(numbers) > MOST_CLASSES:
+            raise SegmenterError(
+                f"{name}: has {len(numbers)} different numbers, but there can be only "
+                f"{MOST_CLASSES} classes; number classes, not objects, and use a hard brush"
+            )
+        unmarked = runs.lengths[runs.numbers[runs.segments] == 0].sum() / marks.size
+        if picture.valid is None and len(numbers) > 1 and 0.3 < unmarked < 0.8:
+            log.warning("%s: 0 is taken as unmarked; if it is a class, name it with rest", name)
+        return cls(
+            picture, marks, Key(name, {n: read.colors.get(n) for n in numbers}, read.is_paint)
+        )
+
+    def thinnest(self) -> float:
+        """The least width of a class's marks: twice their area over their outline."""
+        across, down = Runs.of(self.marks), Runs.of(self.marks.T)
+        ends = np.bincount(across.segments) + np.bincount(down.segments)
+        return (across.totals(across.lengths) / ends)[across.numbers > 0].min(initial=math.inf)
+
+
+def sight_for(
+    pictures: Sequence[Picture], lessons: Sequence[Lesson], weights: str, scale: float | None
+) -> Sight:
+    """Large images are halved towards a usual size, while their thinnest marks stay visible."""
+    pixels = float(np.median([math.prod(picture.shape) for picture in pictures]))
+    if scale is None:
+        halvings = round(math.log2(pixels / _USUAL_PIXELS) / 2)
+        for lesson in lessons:
+            if halvings > 0:
+                halvings = math.floor(min(halvings, math.log2(lesson.thinnest() / _THINNEST)))
+        scale = 0.5 ** max(halvings, 0)
+    patch = 16 if pixels * scale**2 <= _FINE_PATCHES else 32
+    return Sight(weights, Units.of(pictures), float(scale), patch)

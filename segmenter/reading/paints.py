@@ -1,0 +1,61 @@
+"""The colours that stand for classes: when two are the same, their order, and their names."""
+
+import colorsys
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+Color = tuple[int, int, int]
+
+ALIKE = 40  # of 255: colours that differ by no more in any channel are one paint
+
+# In the order of the classes' numbers. Hues are in degrees, each up to where the next takes over.
+_USUAL: dict[str, tuple[Color, tuple[int, int]]] = {
+    "green": ((40, 225, 20), (75, 160)),
+    "red": ((255, 30, 30), (-15, 15)),
+    "blue": ((40, 80, 255), (197, 255)),
+    "yellow": ((255, 235, 0), (45, 75)),
+    "magenta": ((255, 40, 200), (290, 345)),
+    "cyan": ((0, 235, 235), (160, 197)),
+    "orange": ((255, 135, 0), (15, 45)),
+    "purple": ((150, 40, 255), (255, 290)),
+}
+_ORDER = *_USUAL, "white", "gray", "black"
+# The first few differ for people who confuse red and green, too.
+_UNPAINTED = "blue", "yellow", "red", "cyan", "magenta", "green", "orange", "purple"
+_GOLDEN = 0.381966  # of a turn: each further hue falls into the widest gap
+
+
+def color_named(name: str) -> Color:
+    return _USUAL[name][0]
+
+
+def usual_color(place: int) -> Color:
+    """For classes that were not painted."""
+    if place < len(_UNPAINTED):
+        return color_named(_UNPAINTED[place])
+    shade = ((0.45, 1.0), (1.0, 0.6), (0.6, 0.8))[place % 3]
+    red, green, blue = (round(255 * c) for c in colorsys.hsv_to_rgb(place * _GOLDEN % 1, *shade))
+    return red, green, blue
+
+
+def name_of_color(color: Color) -> str:
+    hue, saturation, value = colorsys.rgb_to_hsv(*color)
+    if saturation * value <= ALIKE:
+        return "white" if value > 210 else "gray" if value > 60 else "black"
+    degrees = (360 * hue + 15) % 360 - 15
+    name = next(name for name, (_, (start, end)) in _USUAL.items() if start <= degrees < end)
+    return "purple" if name == "magenta" and value < 180 else name
+
+
+def in_order(colors: Iterable[Color]) -> tuple[list[Color], dict[Color, int]]:
+    """The distinct paints among them, and each colour's number from 1."""
+    paints: dict[Color, Color] = {}
+    for color, _ in Counter(colors).most_common():
+        alike = (one for one in paints.values() if np.abs(np.subtract(one, color)).max() <= ALIKE)
+        paints[color] = next(alike, color)
+    ordered = sorted(
+        set(paints.values()), key=lambda c: (_ORDER.index(name_of_color(c)), -sum(c), c)
+    )
+    return ordered, {color: ordered.index(paint) + 1 for color, paint in paints.items()}
