@@ -47,7 +47,7 @@ class Item:
     outputs: dict[str, list[str]] = field(default_factory=dict)
     """The files of each kind that was asked for, with the output folder in front."""
     confidence: float | None = None
-    """That of its least confident segment."""
+    """That of its least confident segment, or the mean over its pixels for taught classes."""
 
 
 class Run:

@@ -49,8 +49,19 @@ class Outcome:
 
     @classmethod
     def of(cls, result: "Segmentation", staged: StagedKinds, **more: Any) -> Self:
-        least = round(float(result.confidence.min()), 3) if result.k else None
-        return cls(staged, int(result.k), confidence=least, sizes=size_histogram(result), **more)
+        confidence = round(_overall_confidence(result), 3) if result.k else None
+        return cls(
+            staged, int(result.k), confidence=confidence, sizes=size_histogram(result), **more
+        )
+
+
+def _overall_confidence(result: "Segmentation") -> float:
+    """That of its least confident segment. Classes count by area, as a few pixels say little."""
+    import numpy as np
+
+    if not result.legend or not (sample := result.labels[::4, ::4]).any():
+        return float(result.confidence.min())
+    return float(result.confidence[np.searchsorted([*result.legend], sample[sample > 0])].mean())
 
 
 def perform(task: Task) -> Outcome:

@@ -15,8 +15,8 @@ from segmenter.pipeline import ImageGraph
 
 _PIXELS_EACH, _FEWEST_NODES = 400, 400
 TEMPERATURE, _FIRMNESS = 0.07, 0.008
-# Little more than half, so that a pixel that is sure of a thin class can outvote its region.
-_REGION_SHARE = 0.55
+# A region's vote is bounded, so that a pixel that is sure of a thin class can outweigh it.
+_LEEWAY, _POWER = 0.25, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +38,11 @@ class Chances:
         of_nodes = spread(graph.means(resize(planes, graph.nodes.shape)))
         for plane, values in zip(planes, of_nodes.T, strict=True):
             # Node -1 is left out, but blends into its neighbours as they are enlarged.
-            shares = _REGION_SHARE * np.append(values.clip(0, 1), 1 / len(planes))
-            plane *= 1 - _REGION_SHARE
-            plane += resize(shares.astype(np.float32).take(graph.nodes)[None], plane.shape)[0]
+            votes = np.append(values.clip(0, 1), 1 / len(planes)) + _LEEWAY
+            plane *= resize(
+                (votes**_POWER).astype(np.float32).take(graph.nodes)[None], plane.shape
+            )[0]
+        planes /= planes.sum(0)
         return cls(planes, image, of_nodes)
 
     def likeliest(self) -> tuple[np.ndarray, np.ndarray]:

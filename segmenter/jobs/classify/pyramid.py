@@ -33,10 +33,12 @@ def filters(colors: np.ndarray, alone: bool) -> Iterator[tuple[str, Level]]:
     busy: dict[int, np.ndarray] = {}
     for depth in range(5 if alone else 3):
         stride = 1 << depth
-        colors = _blurred(np.ascontiguousarray(colors))
+        sharp, colors = colors, _blurred(np.ascontiguousarray(colors))
         shapes = _shapes(colors[0])
-        if depth == 0 or (alone and depth == 2):
-            yield f"color{depth}", Level(colors, stride)
+        if depth == 0:  # what the blur took away tells lines of one pixel
+            yield "color0", Level(np.concatenate([colors, sharp - colors]), stride)
+        if depth == 2 and alone:
+            yield "color2", Level(colors, stride)
         if depth < 4:
             yield f"shape{depth}", Level(shapes, stride)
         if alone and depth < 3:

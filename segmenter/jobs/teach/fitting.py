@@ -12,6 +12,7 @@ _RATE, _MOMENTUM = 0.15, 0.9
 _DOUBT = 0.2  # the share of each label that is spread over all classes
 _USUAL_MARKS, _USUAL_CLASSES, _MOST_EFFORT = 30_000, 6, 12
 _TELLING = 0.15  # the share of a level's variance that lies between classes, if it tells them well
+_WIDER, _LEAST_SPREAD, _LIFT = 20, 0.02, 2
 _PRIOR_SHARE = 0.4
 _NEVER = -50  # the log odds of a class with no example
 
@@ -33,7 +34,8 @@ def fit(features: Features, places: np.ndarray, classes: int, marked: float) -> 
     first *= gains
     answers[counts == 0], bias[counts == 0] = 0, _NEVER
     reads = dict(zip(features, map(np.ascontiguousarray, np.hsplit(first, ends[:-1])), strict=True))
-    return Perceptron(reads, hidden_bias - first @ mean, answers, bias)
+    perceptron = Perceptron(reads, hidden_bias - first @ mean, answers, bias)
+    return _with_plain_colors(perceptron, features["color0"], members)
 
 
 def with_prior(perceptron: Perceptron, anywhere: Features) -> Perceptron:
@@ -41,6 +43,29 @@ def with_prior(perceptron: Perceptron, anywhere: Features) -> Perceptron:
     chances = perceptron.at_points(anywhere)
     shares = chances.sum(1) / max(chances.shape[1], 1)
     return replace(perceptron, bias=perceptron.bias + _PRIOR_SHARE * np.log(shares + 1e-3))
+
+
+def _with_plain_colors(
+    perceptron: Perceptron, colors: np.ndarray, members: np.ndarray
+) -> Perceptron:
+    """Add Fisher's linear discriminant on colour, as if classes varied far more than they do.
+
+    It then decides only where they are nearly flat colours, which need no context to go wrong by.
+    """
+    count, sizes = colors.shape[1], members.sum(1)
+    means = members @ colors / sizes.clip(1)[:, None]
+    apart = colors - members.T @ means
+    spread = _WIDER * apart.T @ apart / len(apart) + _LEAST_SPREAD**2 * np.eye(count)
+    slopes = np.linalg.solve(spread, means.T).T * (sizes > 0)[:, None]
+    # A further hidden unit passes each channel on, lifted clear of the rectifier.
+    passed = {n: np.eye(count, w.shape[1]) * (n == "color0") for n, w in perceptron.reads.items()}
+    offsets = -(slopes * (means / 2 + _LIFT)).sum(1)
+    return Perceptron(
+        {n: np.vstack([w, passed[n]], dtype=np.float32) for n, w in perceptron.reads.items()},
+        np.append(perceptron.hidden_bias, np.full(count, _LIFT, np.float32)),
+        np.hstack([perceptron.answers, slopes], dtype=np.float32),
+        perceptron.bias + offsets.astype(np.float32),
+    )
 
 
 def _gains(
