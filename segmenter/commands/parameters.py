@@ -7,10 +7,11 @@ from typing import Any, Literal, get_args, get_origin
 import click
 
 from segmenter.batch.request import InputOptions, OutputOptions, WorkerOptions
-from segmenter.options import GraphOptions, PieceOptions, ReadOptions, declared
+from segmenter.options import BackboneOptions, PieceOptions, ReadOptions, WeightOptions, declared
 
 _HEADINGS: dict[str, type] = {
-    "Graph": GraphOptions,
+    "Graph": WeightOptions,
+    "Backbone": BackboneOptions,
     "Piece": PieceOptions,
     "Read": ReadOptions,
     "Input": InputOptions,

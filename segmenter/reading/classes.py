@@ -37,9 +37,11 @@ class ClassMarks(NamedTuple):
     """(H, W) bool: False where a label image says that the class is unknown."""
 
 
-def read_classes(source: Any, picture: Picture, role: str = "marks") -> ClassMarks:
+def read_classes(
+    source: Any, picture: Picture, role: str = "marks", frame: int | None = None
+) -> ClassMarks:
     with named_errors(name_of(source, role)):
-        return _classes_in(read_companion(source, picture), picture)
+        return _classes_in(read_companion(source, picture, frame), picture)
 
 
 def read_segment_marks(source: Any, picture: Picture) -> np.ndarray:

@@ -65,9 +65,24 @@ def color_graph(picture: Picture, superpixels: int) -> ImageGraph:
 def _of_pixels(picture: Picture, classifier: Classifier, options: BackboneOptions) -> np.ndarray:
     sight = classifier.sight
     image = sight.units.image(picture, sight.scale)
-    chances = np.empty((len(classifier.names), *image.shape), np.float32)
+    chances = np.zeros((len(classifier.names), *image.shape), np.float32)
     for tile, seen in sight.tiles(image.shape):
         planes = np.ascontiguousarray(within(image.planes, seen))
         levels = sight.filters(planes) | sight.context(planes, options)
-        within(chances, tile)[:] = within(classifier.perceptron.everywhere(levels), tile - seen[0])
+        own = classifier.perceptron.everywhere(levels)
+        if own.shape == chances.shape:
+            return own
+        # The network takes some account of all that it is shown, so tiles disagree a little.
+        down, across = map(_fading, tile.T, seen.T)
+        own *= down[:, None] * across
+        within(chances, seen)[:] += own
     return chances
+
+
+def _fading(tile: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Along one side: from 0 to 1 across each overlap with another tile."""
+    places, weights = np.arange(*seen) + 0.5, np.ones(np.ptp(seen), np.float32)
+    for edge, end in zip(tile, seen, strict=True):
+        if edge != end:
+            weights *= ((places - end) / (2 * (edge - end))).clip(0, 1)
+    return weights

@@ -87,7 +87,7 @@ def _from_marks(
     def lessons() -> Iterator[Lesson]:
         for number in marked:
             picture, role = _read(sources, number, options), f"marks[{number}]"
-            lesson = Lesson.of(picture, marks[number], role, options["rest"] is not None)
+            lesson = Lesson.of(picture, marks[number], role, options)
             if lesson.marks.any():
                 keys.append(lesson.key)
                 yield lesson

@@ -10,6 +10,7 @@ import numpy as np
 
 from segmenter.errors import SegmenterError
 from segmenter.image import Picture
+from segmenter.jobs import TeachOptions
 from segmenter.jobs.classify.sight import Sight
 from segmenter.jobs.classify.units import Units
 from segmenter.labels.runs import Runs
@@ -43,11 +44,13 @@ class Lesson:
     key: Key
 
     @classmethod
-    def of(cls, picture: Picture, source: Any, role: str, has_rest: bool = False) -> Self:
+    def of(cls, picture: Picture, source: Any, role: str, options: TeachOptions) -> Self:
         """`role` names an array of marks in messages."""
-        name, read = name_of(source, role), read_classes(source, picture, role)
+        name, read = name_of(source, role), read_classes(source, picture, role, options["frame"])
         marks = (
-            np.where(read.numbers == 0, np.int32(REST), read.numbers) if has_rest else read.numbers
+            np.where(read.numbers == 0, np.int32(REST), read.numbers)
+            if options["rest"]
+            else read.numbers
         )
         for counted in (picture.valid, read.known):
             marks = marks if counted is None else marks * counted
