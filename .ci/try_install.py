@@ -27,7 +27,13 @@ def main(folder: Path, photo: str, extras: bool) -> None:
     program = Path(sys.executable).with_name("segmenter")
     subprocess.run([program, "compile"], check=True)
     compiled = set(Path(segmenter.__file__).parent.rglob("*.nbc"))
-    for command in (["segment", "--save", "overlay,regions,geojson,tiff"], ["cutout"], ["count"]):
+    subprocess.run([program, "teach", inputs, "-k", "2", "-o", folder / "two"], check=True)
+    for command in (
+        ["segment", "--save", "overlay,regions,geojson,tiff"],
+        ["cutout"],
+        ["count"],
+        ["classify", "--classifier", folder / "two", "--save", "overlay,probability"],
+    ):
         subprocess.run([program, *command, inputs, "-o", output], check=True)
     assert compiled and compiled == set(Path(segmenter.__file__).parent.rglob("*.nbc"))
     assert "longitude" in (output / "regions/map.csv").read_text()

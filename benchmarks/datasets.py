@@ -4,6 +4,7 @@ import argparse
 import json
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -73,6 +74,28 @@ def nuclei(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
 def counting(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
     paths = sorted(data.glob("counting/val/images/*"))
     return [(read(path, None), _beside(path, "labels", "I")) for path in paths]
+
+
+class ClassSet(NamedTuple):
+    names: list[str]
+    taught: list[np.ndarray]
+    marks: list[np.ndarray]
+    images: list[np.ndarray]
+    truths: list[np.ndarray]
+
+
+def classes(data: Path, most: int | None = None) -> dict[str, ClassSet]:
+    def part(folder: Path, name: str) -> list[np.ndarray]:
+        paths = sorted(folder.glob(f"{name}/*"))
+        return [read(path, None) for path in (paths[:most] if name.startswith("test") else paths)]
+
+    parts = "teach/images", "teach/marks", "test/images", "test/truth"
+    return {
+        folder.name: ClassSet(
+            (folder / "names.txt").read_text().split(), *(part(folder, name) for name in parts)
+        )
+        for folder in sorted(data.glob("classes/*/"))
+    }
 
 
 def _beside(image: Path, folder: str, mode: str | None = "L") -> np.ndarray:

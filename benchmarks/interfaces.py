@@ -13,7 +13,7 @@ import numpy as np
 import segmenter
 
 
-def folder_seconds(name: str, paths: list[Path]) -> np.ndarray:
+def folder_seconds(name: str, paths: list[Path], **options: object) -> np.ndarray:
     """From each result to the next with one worker, so without the worker's start."""
     finished: list[float] = []
     with TemporaryDirectory() as scratch:
@@ -26,14 +26,15 @@ def folder_seconds(name: str, paths: list[Path]) -> np.ndarray:
             Path(scratch, "out"),
             jobs=1,
             on_item=lambda _: finished.append(time.perf_counter()),
+            **options,
         )
     assert all(item.status == "done" for item in items)
     return np.diff(finished)
 
 
-def command(name: str, path: Path, **environment: str) -> tuple[float, int]:
+def command(name: str, path: Path, *flags: str, **environment: str) -> tuple[float, int]:
     with TemporaryDirectory() as output:
-        return python("-m", "segmenter", name, path, "-o", output, **environment)
+        return python("-m", "segmenter", name, path, "-o", output, *flags, **environment)
 
 
 def python(*arguments: object, **environment: str) -> tuple[float, int]:

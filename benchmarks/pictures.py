@@ -54,9 +54,25 @@ def objects(astronaut: np.ndarray) -> list[list[np.ndarray]]:
     return [[from_boxes(astronaut, boxes), *(from_clicks(astronaut, points[:n]) for n in (1, 2))]]
 
 
+def classes(coffee: np.ndarray) -> list[list[np.ndarray]]:
+    """With strokes on the left half alone."""
+    painted = Image.fromarray(coffee)
+    strokes = {
+        "lime": [(20, 30, 70, 10), (15, 150, 40, 370), (60, 380, 150, 385)],
+        "magenta": [(100, 200, 130, 290), (170, 330, 260, 365), (215, 230, 250, 270)],
+        "blue": [(230, 135, 290, 165)],
+        "yellow": [(190, 80, 230, 40), (230, 65, 290, 50)],
+    }
+    for color, lines in strokes.items():
+        for line in lines:
+            ImageDraw.Draw(painted).line(line, color, width=7)
+    found = segmenter.classify(coffee, segmenter.teach(coffee, painted))
+    return [[np.asarray(painted), found.overlay()]]
+
+
 def main() -> None:
     names = ("coffee.jpg", "astronaut.jpg", "rocket.jpg", "coins.png")
-    _, astronaut, rocket, coins = photos = [read(SAMPLES / name) for name in names]
+    coffee, astronaut, rocket, coins = photos = [read(SAMPLES / name) for name in names]
     rows = [[image, segmenter.segment(image).overlay(), on_white(image)] for image in photos[:1]]
     sheet("result", ["photo", "segmenter segment", "segmenter cutout"], rows)
     weightings = ["gray", "learned", "deep"]
@@ -77,6 +93,7 @@ def main() -> None:
     ]
     sheet("peers", ["segmenter", *others], rows)
     sheet("objects", ["three boxes", "one click", "a second click"], objects(astronaut))
+    sheet("classes", ["strokes", "segmenter classify"], classes(coffee))
     sheet("count", ["photo", "segmenter count"], [[coins, segmenter.count(coins).overlay()]])
 
 

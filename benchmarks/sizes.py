@@ -36,12 +36,13 @@ def photos(data: Path, scratch: Path) -> Iterator[tuple[str, Path]]:
     yield "phone photo, 12.5 MP", min(data.glob("large/*.jpg"))
 
 
-def costs(job: Job, path: Path) -> list[str]:
+def costs(job: Job, path: Path, **options: object) -> list[str]:
     """Medians, which the first call and a passing disturbance do not move."""
-    call = partial(job.function, datasets.read(path))
+    call = partial(job.function, datasets.read(path), **options)
     api = np.median([timed(call)[1] for _ in range(REPEATS)])
-    in_folder = np.median(folder_seconds(job.name, [path] * (REPEATS + 1)))
-    alone, peak = np.median([command(job.name, path) for _ in range(REPEATS)], axis=0)
+    in_folder = np.median(folder_seconds(job.name, [path] * (REPEATS + 1), **options))
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    alone, peak = np.median([command(job.name, path, *flags) for _ in range(REPEATS)], axis=0)
     return [f"{figure:,.0f}" for figure in (1e3 * api, 1e3 * in_folder, 1e3 * alone, peak / 1e6)]
 
 

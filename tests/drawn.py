@@ -1,7 +1,7 @@
-"""Discs on a ground, with their labels."""
+"""Discs on a ground, and patches of classes, with their labels."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
 
 def discs(places, shape=(120, 300), noise=3):
@@ -18,3 +18,32 @@ def discs(places, shape=(120, 300), noise=3):
 
 def row_of(count):
     return [(25 + 45 * n, 30 + 11 * n, 20 + n) for n in range(count)]
+
+
+FLAT = np.array([(0, 0, 0), (120, 90, 60), (60, 150, 70), (200, 190, 90), (70, 90, 200)])
+
+
+def patches(seed, k=3, shape=(160, 200)):
+    """Labels from 1 to k, in large round patches."""
+    fields = np.random.default_rng(seed).normal(size=(k, *shape))
+    fields = gaussian_filter(fields, (0, 22, 22), mode="wrap")
+    return (1 + (fields - fields.mean((1, 2), keepdims=True)).argmax(0)).astype(np.uint8)
+
+
+def colored(labels, seed=0):
+    noise = np.random.default_rng(seed).normal(0, 6, (*labels.shape, 3))
+    return (FLAT[labels] + noise).clip(0, 255).astype(np.uint8)
+
+
+def textured(labels, seed=0):
+    """Grain, blotches and streaks of the same mean and contrast."""
+    random, blurs = np.random.default_rng(seed), (0.7, 2.2, (0.7, 4))
+    grains = [gaussian_filter(random.normal(size=labels.shape), blur) for blur in blurs]
+    gray = 128 + 25 * np.choose(labels - 1, [grain / grain.std() for grain in grains])
+    return gray.clip(0, 255).astype(np.uint8)
+
+
+def strokes(labels):
+    """Rows of 3 pixels that keep away from the boundaries."""
+    inner = minimum_filter(labels, 9) == maximum_filter(labels, 9)
+    return labels * inner * (np.arange(len(labels)) % 40 // 3 == 6)[:, None]

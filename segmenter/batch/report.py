@@ -87,6 +87,7 @@ def _card(record: Record, command: str) -> Card:
     row["link"] = next((urls[kind] for kind in _FULL_SIZE_KINDS if kind in urls), None)
     settings = {n: v for n, v in made.settings.items() if n not in ("boxes", "classes", "colors")}
     if colors := made.settings.get("colors"):
+        row["classified"] = True
         settings["legend"] = list(zip(made.settings["classes"], colors, strict=True))
     return row, settings
 

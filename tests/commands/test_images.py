@@ -21,6 +21,7 @@ from segmenter.commands import main, progress
 from segmenter.commands.parameters import flag_of
 from segmenter.jobs import JOBS
 from segmenter.options import declared
+from tests.drawn import colored, patches, strokes
 
 CLI = Path(__file__).parents[2] / "cli.py"
 
@@ -168,6 +169,28 @@ def test_the_help_and_the_manual_have_every_option(command, name):
     manual = (CLI.parent / "docs/command-line.md").read_text()
     for option in declared(JOBS[name].options, JOBS[name].files, RunOptions):
         assert flag_of(option)[1:] in out and flag_of(option)[1:] in manual
+
+
+def test_the_help_and_the_manual_have_every_option_of_teach(command):
+    _, out, _ = command("teach", "--help")
+    manual = (CLI.parent / "docs/command-line.md").read_text()
+    for option in declared(segmenter.TeachFolderOptions):
+        assert flag_of(option)[1:] in out and flag_of(option)[1:] in manual
+
+
+def test_teach_says_how_the_classes_held_up_and_classify_uses_them(command):
+    Path("marks").mkdir()
+    for name, seed in zip("bc", (0, 1), strict=True):
+        Image.fromarray(colored(patches(seed))).save(f"in/{name}.png")
+        Image.fromarray(strokes(patches(seed))).save(f"marks/{name}.png")
+    status, _, lines = command("teach", "in", "--marks", "marks", "--names", "a, b,c", "-o", "f")
+    assert (status, lines[0]) == (0, "3 classes from 2 images: f")
+    assert lines[2].split()[:4] == ["2", "b", "yellow", "100%"]
+    _, _, [line] = command("classify", "in/b.png", "--classifier", "f")
+    assert line.startswith("in/b.png: 3 classes: segmented/labels/b.png")
+    for wrong in (["teach", "in", "-o", "g"], ["classify", "in"], ["count", "in", "--of", "b"]):
+        status, _, [line] = command(*wrong)
+        assert status == 2 and "give " in line
 
 
 def test_version(command):

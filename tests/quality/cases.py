@@ -7,8 +7,10 @@ from PIL import Image, ImageDraw
 
 import segmenter
 from benchmarks import datasets
+from benchmarks.classes import mean_iou, ours
 from benchmarks.cutouts import widened_box
 from segmenter.labels.scores import mask_iou, object_scores, overall, region_scores
+from tests import drawn
 from training.counting import scenes as counted
 from training.scenes import scene
 
@@ -84,6 +86,17 @@ def count_f1(cases):
     return np.mean([object_scores(segmenter.count(i).labels, truth)["f1"] for i, truth in cases])
 
 
+def class_iou(own, **options):
+    return mean_iou(list(map(ours(own.taught, own.marks, **options), own.images)), own.truths)
+
+
+def textures():
+    truths = [drawn.patches(seed) for seed in range(8)]
+    images = list(map(drawn.textured, truths, range(8)))
+    marks = list(map(drawn.strokes, truths[:2]))
+    return datasets.ClassSet(["a", "b", "c"], images[:2], marks, images[2:], truths[2:])
+
+
 def objects():
     return [(image, labels == labels.max()) for image, labels in outlined()]
 
@@ -92,6 +105,8 @@ def small_score(model):
     weights, _, task = model.partition("_")
     if model == "things":
         return things_iou(generated())
+    if model == "describer":
+        return class_iou(textures())
     if model == "counter":
         random = np.random.default_rng(2027)
         return count_f1([counted.scene(random) for _ in range(60)])
@@ -110,6 +125,8 @@ def public_score(model, data):
     step = 5 if weights == "deep" else 1
     if model == "things":
         return things_iou(datasets.nuclei(data))
+    if model == "describer":
+        return np.mean(list(map(class_iou, datasets.classes(data).values())))
     if model == "counter":
         return count_f1(datasets.counting(data))
     if task == "object":

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from benchmarks import clicks, datasets
+from benchmarks.classes import best_numbered_iou, ours
 from benchmarks.objects import Ours
 from segmenter.labels.scores import mask_iou
 from segmenter.models import shipped
-from tests.quality.cases import public_score, small_score
+from tests.quality.cases import class_iou, public_score, small_score
 
 # On the samples and generated scenes, and on the public data: a little under the scores.
 FLOORS = {
@@ -18,6 +19,7 @@ FLOORS = {
     "learned_hints": (0.92, 0.875),
     "things": (0.755, 0.77),
     "counter": (0.83, 0.885),
+    "describer": (0.85, 0.6),
     "deep": (0.77, 0.655),
     "deep_object": (0.82, 0.915),
     "deep_hints": (0.935, 0.92),
@@ -60,3 +62,21 @@ def test_few_clicks_are_needed_and_hardly_any_does_harm(data):
     curves = [clicks.overlaps(Ours("learned", image).clicked, truth) for image, truth, _ in photos]
     assert np.mean(list(map(len, curves))) <= 2.8
     assert np.mean(np.concatenate(list(map(np.diff, curves))) < -0.05) <= 0.04
+
+
+def test_membranes_survive_in_taught_classes(data):
+    assert class_iou(datasets.classes(data)["membranes"]) >= 0.7
+
+
+def test_the_backbone_tells_the_classes_of_a_street_better(data):
+    pytest.importorskip("transformers")
+    street = datasets.classes(data, most=6)["street"]
+    assert class_iou(street, weights="deep") >= class_iou(street) + 0.03
+
+
+def test_classes_are_found_without_marks(data):
+    scores = []
+    for own in datasets.classes(data).values():
+        found = map(ours(own.taught, k=len(own.names)), own.images)
+        scores.append(best_numbered_iou(list(found), own.truths, len(own.names)))
+    assert np.mean(scores) >= 0.435

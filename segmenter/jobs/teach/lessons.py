@@ -47,11 +47,9 @@ class Lesson:
     def of(cls, picture: Picture, source: Any, role: str, options: TeachOptions) -> Self:
         """`role` names an array of marks in messages."""
         name, read = name_of(source, role), read_classes(source, picture, role, options["frame"])
-        marks = (
-            np.where(read.numbers == 0, np.int32(REST), read.numbers)
-            if options["rest"]
-            else read.numbers
-        )
+        marks = read.numbers
+        if options["rest"]:
+            marks = np.where(marks == 0, np.int32(REST), marks)
         for counted in (picture.valid, read.known):
             marks = marks if counted is None else marks * counted
         runs = Runs.of(marks)
