@@ -1,5 +1,6 @@
 """What an image's annotations say besides its segments: its class, and where the image is."""
 
+import logging
 import posixpath
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,6 +10,8 @@ from segmenter.batch.folder import OutputFolder
 from segmenter.batch.manifest import Record
 from segmenter.batch.request import SaveOptions
 from segmenter.export import KINDS, Target
+
+log = logging.getLogger("segmenter")
 
 
 class Annotator:
@@ -20,6 +23,16 @@ class Annotator:
         """Give the new ones among them the folder's next numbers."""
         if self._numbers:
             self._classes = list(dict.fromkeys([*self._classes, *names]))
+
+    def point_out_other_numbers(self, names: Sequence[str]) -> None:
+        if self._numbers and any(a != b for a, b in zip(self._classes, names, strict=False)):
+            log.warning(
+                "coco, yolo and voc go on from the class numbers of earlier runs; for the "
+                "classifier's own numbers, use a new output folder"
+            )
+
+    def category(self, known: Record | None) -> str:
+        return self._options["category"] or category_of(known, self._classes)
 
     def notes(
         self,
@@ -34,7 +47,7 @@ class Annotator:
         `own` are the classes of a result that has them from elsewhere.
         """
         if own is None:
-            own = [self._options["category"] or category_of(known, self._classes)]
+            own = [self.category(known)]
         self.number(own)
         notes = {
             "category": own[0] if own else Target.category,

@@ -47,6 +47,10 @@ class Companions:
         self._lacking.append(source.path)
         return None
 
+    def may_match(self, stem: str) -> bool:
+        """Whether any file could be for an image of this name, or for a frame of it."""
+        return self._by_stem is None or any(name.startswith(stem) for name in self._by_stem)
+
     def point_out_strays(self, sources: list[Source]) -> None:
         """Images with no file beside files with no image suggest that their names differ."""
         known = self._used | {source.key for source in sources}

@@ -63,6 +63,8 @@ class Plan:
         )
         self._names = Names(found.sources, folder)
         self._annotator = Annotator(folder, request.kinds, request.run)
+        if request.classifier and request.job.name == "classify":
+            self._annotator.point_out_other_numbers(request.classifier.names)
 
     def finished(self, source: Source) -> list[Step] | None:
         """Every frame, if the manifest shows that all are done. Opens no image.
@@ -159,6 +161,8 @@ class Plan:
         own = record.latest.settings.get("classes")
         own = None if own is None else listed(own)
         notes = self._annotator.notes(record.name, shown, kinds, known, own)
+        if self._request.classifier:  # or a later job would call its segments by the first class
+            notes["category"] = self._annotator.category(known)
         record = replace(record, latest=replace(record.latest, annotation=notes))
         stale = [kind for kind in kinds if not self._is_fresh(before, kind, record)]
         if before and not stale:

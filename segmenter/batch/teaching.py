@@ -1,9 +1,10 @@
 """Teaching from files: each image is matched to its marks and mask as in any other run."""
 
 import logging
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict, Unpack
 
 from segmenter.batch.api import Inputs
 from segmenter.batch.companions import Companions
@@ -11,7 +12,7 @@ from segmenter.batch.request import DEFAULT_OUTPUT, InputOptions, as_path, liste
 from segmenter.batch.sources import Source, find_sources
 from segmenter.errors import SegmenterError
 from segmenter.jobs import TeachOptions
-from segmenter.options import Option, PathName, only, settled, showing_options
+from segmenter.options import Option, PathName, settled, showing_options
 
 if TYPE_CHECKING:
     from segmenter.jobs.teach import Taught
@@ -30,6 +31,13 @@ class TeachFolderOptions(TeachingFiles, TeachOptions, InputOptions, total=False)
     """Of `teach_folder`."""
 
 
+class Frame(NamedTuple):
+    source: Source
+    number: int | None
+    name: str
+    marks: str | None
+
+
 @showing_options
 def teach_folder(
     inputs: Inputs, output: PathName | None = None, **options: Unpack[TeachFolderOptions]
@@ -39,7 +47,9 @@ def teach_folder(
     Images that have no marks are skipped.
     """
     from segmenter.jobs.classify.classifier import check_replaceable
-    from segmenter.jobs.teach import teach
+    from segmenter.jobs.teach import teach_from
+    from segmenter.jobs.teach.sources import Source as TeachingSource
+    from segmenter.jobs.teach.sources import some_of
 
     settings, aside = settled(options, TeachFolderOptions), Path(DEFAULT_OUTPUT)
     if output is not None:
@@ -54,27 +64,58 @@ def teach_folder(
         raise SegmenterError(found.unreadable[0][1])
     if not found.sources:
         raise SegmenterError(f"no images in {', '.join(map(str, paths))}")
-    sources, files = found.sources, dict[str, Any]()
-    if marks := companions.get("marks"):
-        sources, files["marks"] = map(list, zip(*_marked(sources, marks), strict=True))
-    if masks := companions.get("mask"):
-        files["masks"] = [masks.match(source, source.relative) for source in sources]
-    taught = teach([source.path for source in sources], **files, **only(options, TeachOptions))
+    marks, masks = companions.get("marks"), companions.get("mask")
+    sources = _named_after(found.sources, marks) if marks else some_of(found.sources)
+    frames = [frame for source in sources for frame in _frames(source, marks, settings)]
+    if marks:
+        _check_matches(frames, sources, marks)
+    parts = (
+        (source.path, path, masks and masks.match(source, name), frame)
+        for source, frame, name, path in frames
+        if path or not marks
+    )
+    taught = teach_from([TeachingSource(n, *part) for n, part in enumerate(parts)], settings)
     if output is not None:
         taught.save(output)
     return taught
 
 
-def _marked(sources: list[Source], marks: Companions) -> Iterator[tuple[Source, str]]:
-    if marks.path.is_file() and len(sources) > 1:
-        sources = [source for source in sources if Path(source.path).stem == marks.path.stem]
-        if len(sources) != 1:
-            raise SegmenterError(
-                f"{marks.path}: is not named after one of the images; give its image alone, or "
-                "a folder of marks"
-            )
-    matches = [(source, marks.match(source, source.relative)) for source in sources]
-    if not any(path for _, path in matches):
-        raise SegmenterError(f"{marks.path}: holds no marks named after any of the images")
+def _named_after(sources: list[Source], marks: Companions) -> list[Source]:
+    """One file of marks goes with one image."""
+    if len(sources) == 1 or not marks.path.is_file():
+        return sources
+    if len(own := [one for one in sources if Path(one.path).stem == marks.path.stem]) != 1:
+        raise SegmenterError(
+            f"{marks.path}: is not named after one of the images; give its image alone, or a "
+            "folder of marks"
+        )
+    log.info("%s marks only %s; a folder of marks can mark more", marks.path, own[0].path)
+    return own
+
+
+def _frames(source: Source, marks: Companions | None, options: TeachOptions) -> Iterator[Frame]:
+    """A stack's marks are a stack too, or files that are named as the frames' outputs would be."""
+    from segmenter.reading import inspect_file
+
+    stem = posixpath.splitext(source.relative)[0]
+    if marks and not marks.may_match(stem):
+        marks.match(source, stem)  # which notes that it has none
+        return
+    count = inspect_file(source.path, options["max_pixels"], options["channel_axis"]).frames
+    chosen = options["frame"]
+    for frame in range(count) if chosen is None and count > 1 else [chosen]:
+        name = stem if count == 1 else f"{stem}_{frame:04d}"
+        path = marks.match(source, name) if marks else None
+        is_for_all = path and frame != chosen and Path(path).stem != posixpath.basename(name)
+        if path and is_for_all and inspect_file(path).frames != count:
+            raise SegmenterError(f"{path}: has not the {count} frames of {source.path}; give frame")
+        yield Frame(source, frame, name, path)
+
+
+def _check_matches(frames: list[Frame], sources: list[Source], marks: Companions) -> None:
+    if not any(frame.marks for frame in frames):
+        stem = posixpath.splitext(sources[0].relative)[0]
+        raise SegmenterError(
+            f"{marks.path}: holds no marks named after any of the images, such as {stem}.png"
+        )
     marks.point_out_strays(sources)
-    return ((source, path) for source, path in matches if path)

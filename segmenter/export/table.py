@@ -58,7 +58,9 @@ def summarise(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
     rows = [head["summary"] for head, _ in _opened(parts)]
     columns = _joined(dict.fromkeys(map(tuple, rows)))
     absent = {name: 0 if name.startswith(_CLASS_COLUMNS) else None for name in columns}
-    lines = b"".join(_line(map(_cell, (absent | row).values())) for row in rows)
+    # A row of taught classes has all that its classifier knows, and says nothing of others.
+    filled = ((dict.fromkeys(columns) if "count" not in row else absent) | row for row in rows)
+    lines = b"".join(_line(map(_cell, row.values())) for row in filled)
     yield _header(columns, lines.isascii()) + lines
 
 

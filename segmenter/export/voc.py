@@ -29,5 +29,5 @@ def files(result: Segmentation, target: Target) -> Files:
 
 def combine(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
     """Line n, from 0, names class n."""
-    for name in ("background", *classes):
+    for name in ("_background_" if "background" in classes else "background", *classes):
         yield f"{' '.join(name.splitlines())}\n".encode(errors="replace")

@@ -35,6 +35,8 @@ class ClassMarks(NamedTuple):
     is_paint: bool = False
     known: np.ndarray | None = None
     """(H, W) bool: False where a label image says that the class is unknown."""
+    indices: dict[Color, int] | None = None
+    """Where paint has a palette: each colour's place in it."""
 
 
 def read_classes(
@@ -71,7 +73,7 @@ def _classes_in(raster: Raster, picture: Picture) -> ClassMarks:
             colors = {OBJECT: color_named("green"), BACKGROUND: color_named("red")}
             return ClassMarks(marks_in(raster, picture), colors, is_paint=True)
         found = painting.hard()
-    elif not indexed and not raster.lossy and opaque is None and is_gray(layer.pixels):
+    elif not indexed and not raster.lossy and opaque is None and _is_numbers_as_rgb(layer):
         return _numbered(numbers_in(raster), None)
     else:
         painting = Painting.on_canvas(layer.display, opaque, raster.lossy)
@@ -79,9 +81,20 @@ def _classes_in(raster: Raster, picture: Picture) -> ClassMarks:
         if indexed and _holds_numbers(raster, opaque, painting, is_hard=found is not None):
             return _numbered(numbers_in(raster), raster.palette)
     numbers, paints = found or painting.soft()
-    colors_in_order, number_of = in_order(paints)
+    colors_in_order, number_of = in_order([paints])
     renumbered = np.array([0, *map(number_of.get, paints)], np.int32).take(numbers)
-    return ClassMarks(renumbered, dict(enumerate(colors_in_order, 1)), is_paint=True)
+    indices = None
+    if raster.palette is not None:
+        used = np.unique(raster.samples[..., 0][renumbered > 0]).tolist()
+        indices = {tuple(raster.palette[index, :3].tolist()): index for index in used}
+    return ClassMarks(renumbered, dict(enumerate(colors_in_order, 1)), True, indices=indices)
+
+
+def _is_numbers_as_rgb(layer: Picture) -> bool:
+    """In all channels, or low ones in the first alone. All white is a canvas left blank."""
+    if is_gray(layer.pixels):
+        return bool(layer.display.min() < 255)
+    return bool(layer.pixels.max() < 64 and not layer.pixels[..., 1:].any())
 
 
 def _holds_numbers(
@@ -103,7 +116,10 @@ def _numbered(numbers: np.ndarray, palette: np.ndarray | None) -> ClassMarks:
     known = None
     if numbers.max() == _VOID:
         others = numbers[(numbers > 0) & (numbers < _VOID)]
-        is_apart = 5 * len(others) > numbers.size and others.max() < 100
+        is_apart = (
+            len(others) > np.count_nonzero(numbers == _VOID) + numbers.size // 20
+            and others.max() < 50
+        )
         if is_apart or (palette is not None and has_pascal_colors(palette)):
             known = numbers != _VOID
     if palette is None or is_gray(palette[None, :, :3]):

@@ -32,9 +32,9 @@ class Painting:
     """(n, 3) int16"""
     ground: np.ndarray
     """(n, 3) int16: what lay there before. On a transparent layer, the paint itself."""
-    lossy: bool
+    is_noisy: bool
     """Whether compression, a palette or a change of profile has moved the colours."""
-    is_jpeg: bool
+    lossy: bool
     """Whether compression has blurred them, as JPEG and its like do."""
 
     @classmethod
@@ -64,7 +64,7 @@ class Painting:
         opaque: np.ndarray | None,
         ground: np.ndarray,
         noise: int,
-        is_jpeg: bool,
+        lossy: bool,
     ) -> Self:
         changed = np.empty(painted.shape[:2], bool)
         for band in bands(painted):
@@ -72,7 +72,7 @@ class Painting:
         pixels = np.flatnonzero(changed if opaque is None else changed & opaque)
         where = np.divmod(pixels, painted.shape[1])
         colors, before = (one[where].astype(np.int16) for one in (painted, ground))
-        return cls(painted.shape[:2], pixels, colors, before, noise == NOISE or is_jpeg, is_jpeg)
+        return cls(painted.shape[:2], pixels, colors, before, noise == NOISE or lossy, lossy)
 
     def is_translucent(self) -> bool:
         """Whether the photo's own detail shows through the middles of the strokes."""
@@ -88,7 +88,7 @@ class Painting:
         codes = self.colors @ np.array([1 << 16, 1 << 8, 1])
         changes = np.flatnonzero(np.diff(codes, prepend=-1))
         used, first = np.unique(codes[changes], return_index=True)
-        if self.lossy or len(used) > MOST_CLASSES:
+        if self.is_noisy or len(used) > MOST_CLASSES:
             return None
         colors, places = self.colors[changes[first]], used.searchsorted(codes)
         numbers = self._image((places + 1).astype(np.int32))
@@ -107,7 +107,7 @@ class Painting:
     def soft(self) -> Found:
         """The paints are taken out one by one, each with the edges and the noise around it."""
         blobs = ndimage.label(self._image(True), _AROUND)[0].take(self.pixels)
-        left = np.bincount(blobs)[blobs] >= SMALLEST_DAB * (2 if self.lossy else 1)
+        left = np.bincount(blobs)[blobs] >= SMALLEST_DAB * (2 if self.is_noisy else 1)
         # Edges are fainter than the middle of their stroke.
         strength = np.square(self.colors - self.ground, dtype=np.float32).sum(1) + 1
         bins = self.colors // _BIN @ np.array([256, 16, 1])
@@ -124,12 +124,14 @@ class Painting:
                     return self._image(numbers), paints
                 continue
             own = np.bincount(blobs[fresh], minlength=blobs.max() + 1)[blobs] >= SMALLEST_DAB // 2
-            if self.is_jpeg and self._may_be_washed_out(fresh, paints):
+            if self.lossy and self._may_be_washed_out(fresh, paints):
                 raise SegmenterError(_TOO_THIN)
             paints.append(tuple(paint.tolist()))
             numbers[core & own] = len(paints)
-            edge = _is_blend(self.colors, self.ground, paint, ALIKE if self.lossy else ALIKE // 2)
-            beside = ndimage.maximum_filter(self._image(core & own), 7 if self.lossy else 5)
+            edge = _is_blend(
+                self.colors, self.ground, paint, ALIKE if self.is_noisy else ALIKE // 2
+            )
+            beside = ndimage.maximum_filter(self._image(core & own), 7 if self.is_noisy else 5)
             left &= ~(core | (own & edge) | beside.take(self.pixels))
         raise SegmenterError(
             "is neither paint in clearly different colours nor a copy of the image"

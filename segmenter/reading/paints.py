@@ -1,14 +1,15 @@
 """The colours that stand for classes: when two are the same, their order, and their names."""
 
 import colorsys
+import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 Color = tuple[int, int, int]
 
-ALIKE = 40  # of 255: colours that differ by no more in any channel are one paint
+ALIKE, _SAME = 40, 12  # of 255: the most that such colours differ in any channel
 
 # In the order of the classes' numbers. Hues are in degrees, each up to where the next takes over.
 _USUAL: dict[str, tuple[Color, tuple[int, int]]] = {
@@ -49,13 +50,19 @@ def name_of_color(color: Color) -> str:
     return "purple" if name == "magenta" and value < 180 else name
 
 
-def in_order(colors: Iterable[Color]) -> tuple[list[Color], dict[Color, int]]:
-    """The distinct paints among them, and each colour's number from 1."""
+def in_order(files: Sequence[Collection[Color]]) -> tuple[list[Color], dict[Color, int]]:
+    """The distinct paints among the colours of some files, and each colour's number from 1.
+
+    Colours that are alike are one paint, unless a file has both and they can be told apart.
+    """
+
+    def is_same(one: Color, other: Color) -> bool:
+        together = any(one in own and other in own for own in files)
+        return np.abs(np.subtract(one, other)).max() <= (_SAME if together else ALIKE)
+
     paints: dict[Color, Color] = {}
-    for color, _ in Counter(colors).most_common():
-        alike = (one for one in paints.values() if np.abs(np.subtract(one, color)).max() <= ALIKE)
-        paints[color] = next(alike, color)
-    ordered = sorted(
-        set(paints.values()), key=lambda c: (_ORDER.index(name_of_color(c)), -sum(c), c)
-    )
+    for color, _ in Counter(color for own in files for color in own).most_common():
+        same = [one for one in paints.values() if is_same(one, color)]
+        paints[color] = min(same, key=lambda one: math.dist(one, color), default=color)
+    ordered = sorted({*paints.values()}, key=lambda c: (_ORDER.index(name_of_color(c)), -sum(c), c))
     return ordered, {color: ordered.index(paint) + 1 for color, paint in paints.items()}

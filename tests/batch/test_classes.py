@@ -5,10 +5,12 @@ import numpy as np
 import pandas
 import pytest
 import rasterio
+import tifffile
 from PIL import Image
 
 import segmenter
 from segmenter import SegmenterError, classify_folder, teach_folder
+from segmenter.batch import pools, run
 from tests.drawn import colored, patches, strokes
 
 NAMES = ["soil", "crop", "=straw"]
@@ -60,8 +62,7 @@ def test_teaching_again_redoes_the_outputs_only_if_it_changes_the_classifier():
 
 def test_workers_give_the_same(monkeypatch):
     here = classify_folder("in", "here", classifier="field.classes")
-    monkeypatch.delattr(segmenter.batch.run, "local_pool")
-    monkeypatch.setattr(segmenter.batch.run, "local_pool", segmenter.batch.pools.local_pool, False)
+    monkeypatch.setattr(run, "local_pool", pools.local_pool)
     there = classify_folder("in", "there", classifier="field.classes", jobs=2)
     assert [item.confidence for item in here] == [item.confidence for item in there]
     assert Path("here/table.csv").read_bytes() == Path("there/table.csv").read_bytes()
@@ -99,3 +100,27 @@ def test_one_file_of_marks_goes_with_the_image_of_its_name():
         teach_folder("in", marks="strokes.png")
     with pytest.raises(SegmenterError, match="no marks named after any"):
         teach_folder("in/c.png", marks="marks")
+
+
+def test_a_later_job_does_not_inherit_a_class_and_other_numbers_are_pointed_out(caplog):
+    classify_folder("in", "out", classifier="field.classes", save="table,coco")
+    segmenter.segment_folder("in", "out", k=2, save="table")
+    assert set(pandas.read_csv("out/table.csv")["class"]) == {"object"}
+    assert "new output folder" not in caplog.text
+    classify_folder("in", "out", classifier=teach_folder("in", marks="marks"), save="coco")
+    assert "new output folder" in caplog.text
+
+
+def test_a_stack_is_taught_by_a_stack_of_marks_or_by_marks_for_some_frames():
+    truths = np.array([patches(seed) for seed in (0, 1, 2)])
+    tifffile.imwrite("s.tif", colored(truths), photometric="rgb")
+    marks = [strokes(truths[0]), 0 * truths[1], strokes(truths[2])]
+    tifffile.imwrite("m.tif", np.array(marks), photometric="minisblack")
+    for frame in (0, 2):
+        Image.fromarray(marks[frame]).save(f"marks/s_000{frame}.png")
+    by_stack, by_files = (teach_folder("s.tif", marks=marks) for marks in ("m.tif", "marks"))
+    assert by_stack.images == ["s.tif, frame 0", "s.tif, frame 2"]
+    assert by_stack.digest() == by_files.digest()
+    assert len(teach_folder("s.tif", k=3).images) == 3
+    with pytest.raises(SegmenterError, match="has not the 3 frames"):
+        teach_folder("s.tif", marks="marks/a.png")

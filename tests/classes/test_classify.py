@@ -85,6 +85,17 @@ def test_the_bit_depth_does_not_matter(lessons, taught, depth):
         assert agreement(classify(image, classifier)) > 0.99
 
 
+def test_an_empty_field_stays_empty_in_another_type_and_a_misfit_is_pointed_out(caplog):
+    image, things = discs([(40, 20, 28), (150, 60, 28)])
+    taught = teach(image.astype(np.uint16) * 16, strokes(np.uint8(1 + (things > 0))))
+    empty = discs([])[0].astype(np.uint16) * 16
+    for dtype in (np.uint16, np.int32, np.float32):
+        assert (classify(empty.astype(dtype), taught).labels == 1).all()
+    assert "bit depth" not in caplog.text
+    classify(image.astype(np.uint16) * 257, taught)
+    assert "is its bit depth or exposure another?" in caplog.text
+
+
 def test_signed_values_mean_the_same_in_an_image_that_lacks_the_lowest():
     def scan(labels):
         noise = np.random.default_rng(0).normal(0, 15, labels.shape)

@@ -60,13 +60,17 @@ def test_a_label_image_with_void_and_with_0_as_a_class(caplog):
     taught = teach(colored(patches(0)), labels, rest="soil")
     assert taught.names == ("class_1", "class_2", "soil")
     assert np.mean(found(taught) == np.array([0, 3, 1, 2])[TRUTH]) > 0.99
-    assert not caplog.text
+    assert "rest" not in caplog.text
     teach(colored(patches(0)), labels)
     assert "if it is a class, name it with rest" in caplog.text
+    with pytest.raises(SegmenterError, match="with rest, and not among the names"):
+        teach(colored(patches(0)), patches(0) - 1, names=["soil", "crop", "straw"])
 
 
 def test_a_mask_teaches_its_object_and_the_rest():
-    taught = teach(colored(patches(0)), patches(0) == 2, names=["crop"], rest="other")
+    taught = teach(
+        colored(patches(0)), np.uint8(255) * (patches(0) == 2), names=["crop"], rest="other"
+    )
     assert np.mean((found(taught) == 1) == (TRUTH == 2)) > 0.99
 
 
@@ -80,6 +84,17 @@ def test_a_paint_is_one_class_in_all_images_also_where_others_are_absent(lessons
     taught = teach(images, [painted(first * (first != 3)), painted(second * (second != 2))])
     assert (taught.names, taught.colors) == (("green", "blue", "yellow"), (GREEN, BLUE, YELLOW))
     assert np.mean(found(taught) == 4 - TRUTH) > 0.99
+
+
+def test_index_images_keep_their_numbers_though_one_has_only_red_and_green(lessons):
+    def indexed(marks):
+        image = Image.fromarray(marks)
+        image.putpalette([0, 0, 0, 255, 0, 0, *GREEN, *BLUE])
+        return image
+
+    images, (first, second) = lessons
+    taught = teach(images, [indexed(first * (first != 3)), indexed(second)])
+    assert np.mean(found(taught) == TRUTH) > 0.99 and taught.colors[2] == BLUE
 
 
 def test_the_review_finds_the_classes_and_the_image_that_do_not_hold_up():

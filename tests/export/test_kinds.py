@@ -19,7 +19,11 @@ def test_every_kind_gives_the_same_bytes_twice_and_changes_nothing(labels):
             continue
         files = list(kind.files(result, Target("trip/a")))
         assert files == list(kind.files(result, Target("trip/a")))
-        assert len(dict(files)) == {"masks": result.k, "voc": 2}.get(name, 1)
+        assert len(dict(files)) == {
+            "masks": result.k,
+            "probability": min(result.k, 1),
+            "voc": 2,
+        }.get(name, 1)
         assert all(re.match(rf"\.?{name}/(Segmentation\w+/)?trip/a", path) for path, _ in files)
     assert np.array_equal(result.labels, labels)
     assert np.array_equal(result.picture.pixels, photo)

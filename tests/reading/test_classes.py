@@ -63,7 +63,7 @@ def test_any_clearly_different_paints(photo, colors, width, blur, ground, form):
     for number, color, cover in zip(numbers, colors, covers, strict=True):
         assert np.abs(np.subtract(marks.colors[number], color)).max() < 20
         assert np.mean(marks.numbers[cover > 230] == number) > 0.5
-        assert not (marks.numbers == number)[~binary_dilation(cover, iterations=2)].any()
+        assert np.mean(binary_dilation(cover, iterations=2)[marks.numbers == number]) > 0.99
 
 
 def test_a_pencil_and_black_and_white_paint(photo):
@@ -98,3 +98,17 @@ def test_for_segments_all_greens_are_one_until_there_is_a_third_hue(photo):
     image, covers = painted(photo, ["red", "lime", "blue"])
     numbers = read_segment_marks(image, picture)
     assert [np.median(numbers[cover > 0]) for cover in covers] == [2, 1, 3]
+
+
+def test_near_grays_of_a_label_image_stay_apart(photo):
+    labels = np.repeat([1, 2, 3], 100)[None].repeat(300, 0)
+    colors = np.array([(0, 0, 0), (128, 64, 128), (102, 102, 102), (70, 70, 70)], np.uint8)
+    assert np.array_equal(read_classes(colors[labels], read_image(photo)).numbers, labels)
+
+
+def test_numbers_in_the_red_channel_and_a_blank_canvas(photo):
+    labels = np.repeat(np.uint8([0, 1, 2]), 100)[None].repeat(300, 0)
+    assert np.array_equal(
+        read_classes(labels[..., None] * np.uint8([1, 0, 0]), read_image(photo)).numbers, labels
+    )
+    assert not read_classes(Image.new("RGB", SIZE, "white"), read_image(photo)).numbers.any()

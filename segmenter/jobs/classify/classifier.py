@@ -6,13 +6,14 @@ import json
 import os
 import uuid
 import zipfile
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError
+from segmenter.jobs.classify.depth import Depth
 from segmenter.jobs.classify.perceptron import Perceptron
 from segmenter.jobs.classify.sight import Sight
 from segmenter.jobs.classify.units import Units
@@ -24,6 +25,7 @@ _MOST_BYTES = 16 << 20
 _UNITS, _LAYERS = ("low", "high", "axes"), ("hidden_bias", "answers", "bias")
 _DAMAGE = (
     zipfile.BadZipFile,
+    OSError,
     ValueError,
     LookupError,
     TypeError,
@@ -52,8 +54,8 @@ class Classifier:
         """Open a file that `save` wrote. It holds numbers and text, and no code."""
         try:
             return _of(*_read(path))
-        except OSError as error:
-            raise SegmenterError(f"{path}: {error.strerror or 'cannot be read'}") from error
+        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+            raise SegmenterError(f"{path}: {error.strerror}") from error
         except _DAMAGE as error:
             raise SegmenterError(f"{path}: is not a classifier, or is damaged") from error
 
@@ -100,8 +102,7 @@ class Classifier:
             "weights": sight.weights,
             "scale": sight.scale,
             "patch": sight.patch,
-            "dtype": units.dtype,
-            "peak": units.peak,
+            "depth": asdict(units.depth),
         }
         return {
             "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
@@ -127,7 +128,7 @@ def check_replaceable(path: Path) -> None:
     try:
         if path.exists() and (path.is_dir() or path.stat().st_size):
             _read(path)
-    except (OSError, *_DAMAGE) as error:
+    except _DAMAGE as error:
         raise SegmenterError(f"{path}: is in the way, and is not a classifier") from error
 
 
@@ -147,7 +148,9 @@ def _read(path: PathName) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 def _of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Classifier:
     """The compiled loops check no bounds, so every shape is checked here."""
     classes, channels = header["classes"], header["channels"]
-    units = Units(str(header["dtype"]), float(header["peak"]), *(arrays[name] for name in _UNITS))
+    depth = header["depth"]
+    depth = Depth(str(depth["dtype"]), *(float(depth[name]) for name in ("peak", "dark", "bright")))
+    units = Units(depth, *(arrays[name] for name in _UNITS))
     sight = Sight(header["weights"], units, float(header["scale"]), int(header["patch"]))
     (count,), (hidden,) = units.low.shape, arrays["hidden_bias"].shape
     shapes = {name: (hidden, width) for name, width in sight.widths().items()}

@@ -1,14 +1,13 @@
 """`teach`: a classifier from marks on a few images, or from the images alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
 from segmenter.errors import OptionError, SegmenterError, within_memory
-from segmenter.image import Picture
 from segmenter.jobs import TeachOptions
 from segmenter.jobs.classify.classifier import Classifier
 from segmenter.jobs.classify.sight import Sight
@@ -18,11 +17,13 @@ from segmenter.jobs.teach.fitting import fit, with_prior
 from segmenter.jobs.teach.legend import Legend
 from segmenter.jobs.teach.lessons import Key, Lesson, sight_for
 from segmenter.jobs.teach.review import Review, review
+from segmenter.jobs.teach.sources import Source, some_of, sources_of
 from segmenter.options import settled, showing_options
-from segmenter.reading import ImageSource, read_picture
+from segmenter.reading import ImageSource
 from segmenter.spectral.isolation import isolated
 
 Sources = ImageSource | Sequence[ImageSource | None]
+Material = tuple[Sight, list[Examples], list[Key]]
 
 _HELD = 8  # images in memory at once; the sight is chosen on them
 
@@ -45,8 +46,6 @@ class Taught(Classifier):
 
 
 @showing_options
-@isolated()
-@within_memory("give a smaller scale, or parts of the images")
 def teach(
     images: Sources,
     marks: Sources | None = None,
@@ -58,46 +57,40 @@ def teach(
 
     An image whose marks are None or empty is skipped. Pixels where its mask is 0 are left out.
     """
-    settings, images = settled(options, TeachOptions), _listed(images)
-    if (marks is None) == (settings["k"] is None):
+    settings = settled(options, TeachOptions)
+    return teach_from(sources_of(images, marks, masks, settings["frame"]), settings)
+
+
+@isolated()
+@within_memory("give a smaller scale, or parts of the images")
+def teach_from(sources: list[Source], options: TeachOptions) -> Taught:
+    marked = [source for source in sources if source.marks is not None]
+    if bool(marked) == (options["k"] is not None):
         raise OptionError("give either marks, or k to find that many classes without")
-    if not images:
-        raise OptionError("images is empty")
-    sources = list(zip(images, _one_for_each(masks, images, "masks"), strict=True))
-    if marks is not None:
-        sight, examples, keys = _from_marks(
-            sources, _one_for_each(marks, images, "marks"), settings
-        )
-    else:
-        from segmenter.jobs.teach.discovery import discover, spread_over
-
-        pictures = [_read(sources, number, settings) for number in spread_over(len(sources))]
-        sight = sight_for(pictures, [], settings["weights"], settings["scale"])
-        examples = discover(pictures, sight, settings["k"] or 0, settings)
-        keys = [Key(one.name, dict.fromkeys(one.labels.tolist()), False) for one in examples]
-    return _fitted(sight, examples, Legend.of(keys, settings["names"], settings["rest"]), settings)
+    sight, examples, keys = _from_marks(marked, options) if marked else _found(sources, options)
+    return _fitted(sight, examples, Legend.of(keys, options["names"], options["rest"]), options)
 
 
-def _from_marks(
-    sources: list[tuple[Any, Any]], marks: list[Any], options: TeachOptions
-) -> tuple[Sight, list[Examples], list[Key]]:
-    keys: list[Key] = []
-    marked = [number for number, one in enumerate(marks) if one is not None]
-
-    def lessons() -> Iterator[Lesson]:
-        for number in marked:
-            picture, role = _read(sources, number, options), f"marks[{number}]"
-            lesson = Lesson.of(picture, marks[number], role, options)
-            if lesson.marks.any():
-                keys.append(lesson.key)
-                yield lesson
-
-    later = lessons()
-    if not (first := list(islice(later, _HELD))):
+def _from_marks(sources: list[Source], options: TeachOptions) -> Material:
+    read = (Lesson.of(one.read(options), one, bool(options["rest"])) for one in sources)
+    lessons = (lesson for lesson in read if lesson.marks.any())
+    if not (first := list(islice(lessons, _HELD))):
         raise SegmenterError("there are no marks on any of the images")
     sight = sight_for([one.picture for one in first], first, options["weights"], options["scale"])
-    examples = [Examples.of(one, len(marked), sight, options) for one in chain(first, later)]
+    examples, keys, images = [], [], len(first if len(first) < _HELD else sources)
+    for lesson in chain(first, lessons):
+        examples.append(Examples.of(lesson, images, sight, options))
+        keys.append(lesson.key)
     return sight, examples, keys
+
+
+def _found(sources: list[Source], options: TeachOptions) -> Material:
+    from segmenter.jobs.teach.discovery import discover
+
+    pictures = [source.read(options) for source in some_of(sources)]
+    sight = sight_for(pictures, [], options["weights"], options["scale"])
+    examples = discover(pictures, sight, options["k"] or 0, options)
+    return sight, examples, [Key(one.name, dict.fromkeys(one.labels.tolist())) for one in examples]
 
 
 def _fitted(
@@ -121,22 +114,3 @@ def _fitted(
         with_prior(perceptron, joined([one.anywhere for one in examples])),
         examples,
     )
-
-
-def _read(sources: list[tuple[Any, Any]], number: int, options: TeachOptions) -> Picture:
-    picture = read_picture(*sources[number], options)
-    return replace(picture, name=f"images[{number}]") if picture.name == "image" else picture
-
-
-def _listed(sources: Any) -> list[Any]:
-    """One image may stand for a list of one."""
-    return list(sources) if isinstance(sources, list | tuple | Iterator) else [sources]
-
-
-def _one_for_each(sources: Any, images: list[Any], role: str) -> list[Any]:
-    listed = [None] * len(images) if sources is None else _listed(sources)
-    if len(listed) != len(images):
-        raise OptionError(
-            f"{role} needs an entry for each of {len(images)} images, not {len(listed)}"
-        )
-    return listed

@@ -16,16 +16,11 @@ from segmenter.options import BackboneOptions
 from segmenter.spectral import cluster_graph
 from segmenter.spectral.kmeans import kmeans
 
-_MOST_IMAGES, _NODES = 24, 3000
+_NODES = 3000
 _PIXELS_EACH, _FIRMNESS = 100, 0.015
 _SHARES = {"color0": 3, "stage1": 2, "stage2": 2, "stage5": 4, "tokens": 4}  # of distances; else 1
 _MUCH_TIGHTER = 1.3
 _LINKED = 0.07  # of a class's superpixels in each image, were all classes alike in size
-
-
-def spread_over(images: int) -> list[int]:
-    """Which of so many images are looked at."""
-    return np.linspace(0, images - 1, min(images, _MOST_IMAGES)).round().astype(int).tolist()
 
 
 def discover(

@@ -11,7 +11,7 @@ from segmenter.jobs.teach.lessons import Lesson
 from segmenter.labels.pieces import Pieces
 from segmenter.options import BackboneOptions
 
-_IN_ALL, _FEWEST, _MOST = 30_000, 60, 1000  # examples of all images, and of each
+_IN_ALL, _FEWEST, _MOST = 30_000, 200, 1000  # examples of all images, and of each
 _OF_A_CLASS = 20
 
 

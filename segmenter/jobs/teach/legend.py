@@ -1,9 +1,11 @@
 """The classes' numbers, names and colours, from marks that may each count in their own way."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 from segmenter.errors import OptionError, SegmenterError
@@ -28,6 +30,7 @@ class Legend:
             raise SegmenterError("there are no marks on any of the images")
         by_color = _go_by_color(keys)
         colors, renumberings = _by_color(keys) if by_color else _by_number(keys)
+        _check_ground(keys, names is not None and len(names) == len(colors) + 1 and not rest)
         named = _named(colors, names, by_color)
         if rest is not None:
             named[last := max(named) + 1] = rest
@@ -38,14 +41,41 @@ class Legend:
 
 
 def _go_by_color(keys: Sequence[Key]) -> bool:
-    """Programs that save paint with a palette order it as they like."""
-    pairs = {pair for key in keys for pair in key.colors.items() if pair[1]}
-    return any(key.is_paint for key in keys) or len(dict(pairs)) < len(pairs)
+    """Programs that save paint with a palette order it as they like.
+
+    An index image with only a red or a green class looks like paint, but has the others' palette.
+    """
+    pairs = {(_index(key, n), color) for key in keys for n, color in key.colors.items() if color}
+    numbers, colors = ({pair[side] for pair in pairs} for side in (0, 1))
+    if any(key.is_paint for key in keys):
+        is_one_palette = all(numbers) and len(pairs) == len(numbers) == len(colors)
+        return not is_one_palette or all(key.is_paint for key in keys if key.colors)
+    return len(numbers) < len(pairs)
+
+
+def _index(key: Key, number: int) -> int:
+    """The number as the file has it, or 0 if it has only a colour."""
+    color = key.colors[number]
+    return (key.indices or {}).get(color, 0) if key.is_paint and color else number
 
 
 def _by_number(keys: Sequence[Key]) -> tuple[dict[int, Color | None], list[dict[int, int]]]:
-    colors = {number: color for key in keys for number, color in key.colors.items()}
-    return dict(sorted(colors.items())), [{n: n for n in key.colors} for key in keys]
+    renumberings = [{number: _index(key, number) for number in key.colors} for key in keys]
+    if {new for own in renumberings for new in own.values()} == {255}:  # masks
+        renumberings = [dict.fromkeys(own, 1) for own in renumberings]
+    pairs = zip(keys, renumberings, strict=True)
+    colors = {own[n]: color for key, own in pairs for n, color in key.colors.items()}
+    return dict(sorted(colors.items())), renumberings
+
+
+def _check_ground(keys: Sequence[Key], has_spare_name: bool) -> None:
+    if whole := next((key for key in keys if key.may_lack_ground), None):
+        ground = "its commonest gray or black" if whole.is_paint else "0"
+        cause = f"{whole.name}: {ground} is taken as unmarked; if it is a class, name it with rest"
+        if has_spare_name:
+            raise SegmenterError(f"{cause}, and not among the names")
+        if len({number for key in keys for number in key.colors}) > 1:
+            log.warning("%s", cause)
 
 
 def _by_color(keys: Sequence[Key]) -> tuple[dict[int, Color | None], list[dict[int, int]]]:
@@ -54,7 +84,7 @@ def _by_color(keys: Sequence[Key]) -> tuple[dict[int, Color | None], list[dict[i
         raise SegmenterError(
             f"{plain.name}: holds numbers, but {painted.name} is painted; use one kind of marks"
         )
-    colors, numbers = in_order([color for key in keys for color in key.colors.values() if color])
+    colors, numbers = in_order([[c for c in key.colors.values() if c] for key in keys])
     renumberings = [{n: numbers[color] for n, color in key.colors.items() if color} for key in keys]
     return dict(enumerate(colors, 1)), renumberings
 
@@ -89,7 +119,8 @@ def _check(named: dict[int, str], marked: set[int]) -> None:
 
 
 def _colored(named: dict[int, str], given: dict[int, Color | None]) -> dict[int, Color]:
-    """The paint's own colours where they would show, and the usual ones for the others."""
-    shown = {n: color for n, color in given.items() if color and max(color) > 100}
-    spare = (color for color in map(usual_color, range(999)) if color not in shown.values())
-    return {number: shown.get(number) or next(spare) for number in named}
+    """The marks' own colours, and for the other classes usual ones that are unlike those."""
+    own = [color for color in given.values() if color]
+    usual = map(usual_color, count())
+    spare = (c for n, c in enumerate(usual) if n > 99 or all(math.dist(c, o) > 100 for o in own))
+    return {number: given.get(number) or next(spare) for number in named}

@@ -4,20 +4,19 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from segmenter.errors import SegmenterError
 from segmenter.image import Picture
-from segmenter.jobs import TeachOptions
 from segmenter.jobs.classify.sight import Sight
 from segmenter.jobs.classify.units import Units
+from segmenter.jobs.teach.sources import Source
 from segmenter.labels.runs import Runs
 from segmenter.options import MOST_CLASSES
 from segmenter.reading.classes import read_classes
 from segmenter.reading.paints import Color
-from segmenter.reading.sources import name_of
 
 REST = 2**31 - 1  # the number of unmarked pixels, where they are a class
 _USUAL_PIXELS = 700_000
@@ -33,7 +32,11 @@ class Key:
 
     name: str
     colors: dict[int, Color | None]
-    is_paint: bool
+    is_paint: bool = False
+    indices: dict[Color, int] | None = None
+    """Where paint has a palette: each colour's place in it."""
+    may_lack_ground: bool = False
+    """Whether it looks like a whole label image, in which what is unmarked is a class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +47,16 @@ class Lesson:
     key: Key
 
     @classmethod
-    def of(cls, picture: Picture, source: Any, role: str, options: TeachOptions) -> Self:
-        """`role` names an array of marks in messages."""
-        name, read = name_of(source, role), read_classes(source, picture, role, options["frame"])
+    def of(cls, picture: Picture, source: Source, has_rest: bool) -> Self:
+        role = f"marks[{source.number}]"
+        name, read = (
+            source.named(source.marks, role),
+            read_classes(source.marks, picture, role, source.frame),
+        )
+        if read.known is not None:
+            log.info("%s: 255 is taken as void, and not as a class", name)
         marks = read.numbers
-        if options["rest"]:
+        if has_rest:
             marks = np.where(marks == 0, np.int32(REST), marks)
         for counted in (picture.valid, read.known):
             marks = marks if counted is None else marks * counted
@@ -59,18 +67,23 @@ class Lesson:
                 f"{name}: has {len(numbers)} different numbers, but there can be only "
                 f"{MOST_CLASSES} classes; number classes, not objects, and use a hard brush"
             )
-        unmarked = runs.lengths[runs.numbers[runs.segments] == 0].sum() / marks.size
-        if picture.valid is None and len(numbers) > 1 and 0.3 < unmarked < 0.8:
-            log.warning("%s: 0 is taken as unmarked; if it is a class, name it with rest", name)
-        return cls(
-            picture, marks, Key(name, {n: read.colors.get(n) for n in numbers}, read.is_paint)
-        )
+        colors = {number: read.colors.get(number) for number in numbers}
+        is_whole = picture.valid is None and _may_lack_ground(runs)
+        return cls(picture, marks, Key(name, colors, read.is_paint, read.indices, is_whole))
 
     def thinnest(self) -> float:
         """The least width of a class's marks: twice their area over their outline."""
         across, down = Runs.of(self.marks), Runs.of(self.marks.T)
         ends = np.bincount(across.segments) + np.bincount(down.segments)
         return (across.totals(across.lengths) / ends)[across.numbers > 0].min(initial=math.inf)
+
+
+def _may_lack_ground(runs: Runs) -> bool:
+    """Strokes cover little of an image, and those of different classes seldom touch."""
+    labels = runs.numbers[runs.segments]
+    unmarked, marked = runs.lengths[labels == 0].sum() / math.prod(runs.shape), labels > 0
+    touching = np.count_nonzero(marked[1:] & marked[:-1] & (labels[1:] != labels[:-1]))
+    return bool(unmarked > 0.3 and (unmarked < 0.8 or touching > 0.25 * np.count_nonzero(marked)))
 
 
 def sight_for(
