@@ -26,7 +26,7 @@ def compile_ahead() -> None:
     y, x = np.ogrid[:400, :500]
     disc = np.hypot(y - 200, x - 250) < 100
     scene = np.where(disc[..., None], [200, 60, 40], [20, 40, 90])
-    marks = np.where(disc, 1, 2) * (y == 200)
+    marks = np.where(disc, 1, 2) * (y == 200) * (x % 50 > 9)
     classifier = teach(scene, marks)
     for job, dtype in product(JOBS.values(), (np.uint8, np.uint16, np.float32)):
         marked = {"marks": marks} if "marks" in declared(job.files) else {}

@@ -7,7 +7,7 @@ import numpy as np
 from segmenter.errors import OptionError, SegmenterError, within_memory
 from segmenter.graph.similar import CLASS_THRESHOLD
 from segmenter.graph.spread import spreader
-from segmenter.jobs import RegionSettings, SegmentOptions, SegmentSettings
+from segmenter.jobs import RegionSettings, SegmentOptions, SegmentSettings, TeachOptions
 from segmenter.jobs.strokes import Strokes
 from segmenter.labels.numbering import absorb_small, number_segments
 from segmenter.options import BackboneOptions, only, settled, showing_options
@@ -81,12 +81,14 @@ def _by_strokes(image: ImageGraph, strokes: Strokes, options: RegionSettings) ->
 def _everywhere(image: ImageGraph, strokes: Strokes) -> np.ndarray:
     """Teach the strokes as classes, and find those. Pixels get their places, or -1 if left out."""
     from segmenter.jobs.classify import classify
-    from segmenter.jobs.teach import teach
+    from segmenter.jobs.teach import teach_from
+    from segmenter.jobs.teach.sources import sources_of
 
     marks = np.zeros(image.picture.shape, np.int32)
     marks.put(strokes.pixels, strokes.index + 1)
     backbone, name = only(image.options, BackboneOptions), image.options["weights"]
-    taught = teach(image.picture, marks, weights="color" if name == "gray" else name, **backbone)
+    options = settled({"weights": "color" if name == "gray" else name, **backbone}, TeachOptions)
+    taught = teach_from(sources_of(image.picture, marks, None, None), options, are_strokes=True)
     return classify(image.picture, taught, **backbone).labels - 1
 
 

@@ -63,11 +63,13 @@ def teach(
 
 @isolated()
 @within_memory("give a smaller scale, or parts of the images")
-def teach_from(sources: list[Source], options: TeachOptions) -> Taught:
+def teach_from(sources: list[Source], options: TeachOptions, are_strokes: bool = False) -> Taught:
+    """`are_strokes` says that unmarked pixels are surely no class."""
     marked = [source for source in sources if source.marks is not None]
     if bool(marked) == (options["k"] is not None):
         raise OptionError("give either marks, or k to find that many classes without")
     sight, examples, keys = _from_marks(marked, options) if marked else _found(sources, options)
+    keys = [replace(key, may_lack_ground=False) for key in keys] if are_strokes else keys
     return _fitted(sight, examples, Legend.of(keys, options["names"], options["rest"]), options)
 
 
