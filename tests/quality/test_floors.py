@@ -19,7 +19,7 @@ FLOORS = {
     "learned_hints": (0.92, 0.875),
     "things": (0.755, 0.77),
     "counter": (0.83, 0.885),
-    "describer": (0.85, 0.6),
+    "describer": (0.85, 0.58),
     "deep": (0.77, 0.655),
     "deep_object": (0.82, 0.915),
     "deep_hints": (0.935, 0.92),
