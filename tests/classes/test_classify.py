@@ -51,6 +51,14 @@ def test_color_weights_tell_textures_and_run_no_network(monkeypatch):
     assert agreement(classify(textured(TRUTH, 5), taught)) > 0.8
 
 
+def test_small_dabs_on_flat_grays_give_their_exact_edges():
+    truth = np.repeat(np.uint8([1, 4, 2, 1, 3, 4]), 30)[None].repeat(90, 0)
+    marks = np.zeros_like(truth)
+    marks[40:46, 12::30] = truth[40:46, 12::30]
+    image = truth * np.uint8(60)
+    assert agreement(classify(image.T, teach(image, marks)), truth.T) > 0.995
+
+
 def cracked(seed):
     truth = np.ones((160, 200), np.uint8)
     for start in range(10 + seed, 150, 35):

@@ -38,10 +38,8 @@ class Chances:
         of_nodes = spread(graph.means(resize(planes, graph.nodes.shape)))
         for plane, values in zip(planes, of_nodes.T, strict=True):
             # Node -1 is left out, but blends into its neighbours as they are enlarged.
-            votes = np.append(values.clip(0, 1), 1 / len(planes)) + _LEEWAY
-            plane *= resize(
-                (votes**_POWER).astype(np.float32).take(graph.nodes)[None], plane.shape
-            )[0]
+            votes = (np.append(values.clip(0, 1), 1 / len(planes)) + _LEEWAY) ** _POWER
+            plane *= resize(votes.astype(np.float32).take(graph.nodes)[None], plane.shape)[0]
         planes /= planes.sum(0)
         return cls(planes, image, of_nodes)
 

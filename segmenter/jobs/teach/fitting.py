@@ -12,7 +12,8 @@ _RATE, _MOMENTUM = 0.15, 0.9
 _DOUBT = 0.2  # the share of each label that is spread over all classes
 _USUAL_MARKS, _USUAL_CLASSES, _MOST_EFFORT = 30_000, 6, 12
 _TELLING = 0.15  # the share of a level's variance that lies between classes, if it tells them well
-_WIDER, _LEAST_SPREAD, _LIFT = 20, 0.02, 2
+_FLAT = 1e-4  # a level with less variance under the marks would be enlarged wildly elsewhere
+_WIDER, _LEAST_SPREAD, _ON_EDGES, _LIFT = 20, 0.01, 0.05, 2
 _PRIOR_SHARE = 0.4
 _NEVER = -50  # the log odds of a class with no example
 
@@ -56,6 +57,9 @@ def _with_plain_colors(
     means = members @ colors / sizes.clip(1)[:, None]
     apart = colors - members.T @ means
     spread = _WIDER * apart.T @ apart / len(apart) + _LEAST_SPREAD**2 * np.eye(count)
+    # Strokes seldom lie on an edge, where the blurred colour is off and its remainder makes up.
+    taught = means[sizes > 0, : count // 2]
+    spread += np.kron([[1, -1], [-1, 1]], _ON_EDGES * np.atleast_2d(np.cov(taught.T, bias=True)))
     slopes = np.linalg.solve(spread, means.T).T * (sizes > 0)[:, None]
     # A further hidden unit passes each channel on, lifted clear of the rectifier.
     passed = {n: np.eye(count, w.shape[1]) * (n == "color0") for n, w in perceptron.reads.items()}
@@ -76,7 +80,7 @@ def _gains(
     Otherwise a thin class, such as a membrane, would be learnt by what lay around its strokes.
     """
     starts = np.r_[0, ends[:-1]]
-    total = np.add.reduceat(np.einsum("nc,nc->c", inputs, inputs) / len(inputs), starts) + 1e-8
+    total = np.add.reduceat(np.einsum("nc,nc->c", inputs, inputs) / len(inputs), starts) + _FLAT
     between = np.add.reduceat((members @ inputs / members.sum(1)[:, None]).var(0), starts)
     is_context = [not name.startswith(("color", "shape")) for name in names]
     trust = np.where(is_context, np.minimum(between / total / _TELLING, 1) ** 0.75, 1)
