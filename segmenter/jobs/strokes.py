@@ -8,7 +8,6 @@ import numpy as np
 from segmenter.errors import SegmenterError
 from segmenter.graph.regions import RegionGraph
 from segmenter.image import Picture
-from segmenter.reading.classes import read_segment_marks
 from segmenter.reading.sources import name_of
 
 
@@ -26,6 +25,8 @@ class Strokes:
 
     @classmethod
     def of(cls, source: Any, picture: Picture, graph: RegionGraph) -> Self:
+        from segmenter.reading.classes import read_segment_marks
+
         marks = read_segment_marks(source, picture)
         pixels = np.flatnonzero(
             marks != 0 if picture.valid is None else (marks != 0) & picture.valid
