@@ -6,7 +6,8 @@ image -> SLIC superpixels -> region graph -> edge weights                    `Im
       or hints -> a network on the object's window
       -> boundaries refined at full resolution -> labels                     `draw`, `result`
 
-Counting needs no graph, and has its own stages in jobs/count.
+Counting needs no graph, and has its own stages in jobs/count. Taught classes are judged pixel by
+pixel in jobs/classify, and use the graph only to spread that evidence.
 """
 
 from collections.abc import Callable

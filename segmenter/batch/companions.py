@@ -2,10 +2,12 @@
 
 import logging
 import posixpath
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from segmenter.batch.sources import Source, files_in
+from segmenter.batch.request import InputOptions, as_path
+from segmenter.batch.sources import Found, Source, files_in, find_sources
 from segmenter.errors import SegmenterError
 from segmenter.options import PathName
 
@@ -83,6 +85,23 @@ class Companions:
             if files:
                 return files[0]
         return None
+
+
+def find_images(
+    inputs: Sequence[PathName],
+    output: Path,
+    companions: Sequence[Companions],
+    options: InputOptions,
+) -> Found:
+    """The inputs' images, less those that are the masks or marks of others."""
+    paths = [as_path(path, "an input") for path in inputs]
+    found = find_sources(paths, output, [each.path for each in companions], options)
+    for each in companions:
+        found.skip(each.among(found.sources))
+    if not found:
+        places = ", ".join(map(str, inputs)) or "an empty list of inputs"
+        raise SegmenterError(f"no images in {places} ({found.skipped} files skipped)")
+    return found
 
 
 def _image_of(*pair: Source) -> Source:

@@ -13,6 +13,10 @@ from segmenter.batch.folder import OutputFolder
 from segmenter.batch.sources import Source, stamp
 
 
+def frame_name(stem: str, frame: int) -> str:
+    return f"{stem}_{frame:04d}"
+
+
 class Names:
     """A source is named by its path less the extension, or by more where that would clash."""
 
@@ -34,7 +38,7 @@ class Names:
             return [name]
         prefix = name
         while True:
-            names = [f"{prefix}_{frame:04d}" for frame in range(frames)]
+            names = [frame_name(prefix, frame) for frame in range(frames)]
             if all(_fold(n) not in self._taken and self._is_free(n, source) for n in names):
                 return names
             prefix += _suffix(source) or "_"

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
-from segmenter.batch.companions import Companions
+from segmenter.batch.companions import Companions, find_images
 from segmenter.batch.dispatch import dispatch, finish
 from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
 from segmenter.batch.hints import HINT_FILES, hints_kind
@@ -18,10 +18,9 @@ from segmenter.batch.plan import Plan, Step
 from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
 from segmenter.batch.report import REPORT
 from segmenter.batch.request import Request, as_path
-from segmenter.batch.sources import Source, find_sources
+from segmenter.batch.sources import Source
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
 from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
-from segmenter.errors import SegmenterError
 from segmenter.options import BackboneOptions, PathName, only
 from segmenter.weights import Weighting
 
@@ -60,12 +59,7 @@ class Run:
         self._companions = [
             Companions(role, path, self.output) for role, path in given.items() if path is not None
         ]
-        paths = [as_path(path, "an input") for path in inputs]
-        self.found = find_sources(
-            paths, self.output, [c.path for c in self._companions], request.run
-        )
-        for companions in self._companions:
-            self.found.skip(companions.among(self.found.sources))
+        self.found = find_images(inputs, self.output, self._companions, request.run)
         self.total = len(self.found)
         """The number of items, which grows as stacks are opened."""
         self.report: Path | None = None
@@ -73,9 +67,6 @@ class Run:
         self._names: set[str] = set()
         self._unfinished: dict[str | None, tuple[Source, int]] = {}
         """The sources at work, with how many of their frames have yet to succeed."""
-        if not self.total:
-            places = ", ".join(map(str, inputs)) or "an empty list of inputs"
-            raise SegmenterError(f"no images in {places} ({self.found.skipped} files skipped)")
         self._boxes = None
         if "boxes" in request.files:
             from segmenter.batch.boxes import BoxFiles

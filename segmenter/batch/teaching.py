@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict, Unpack
 
 from segmenter.batch.api import Inputs
-from segmenter.batch.companions import Companions
+from segmenter.batch.companions import Companions, find_images
+from segmenter.batch.names import frame_name
 from segmenter.batch.request import DEFAULT_OUTPUT, InputOptions, as_path, listed
-from segmenter.batch.sources import Source, find_sources
+from segmenter.batch.sources import Source
 from segmenter.errors import SegmenterError
 from segmenter.jobs import TeachOptions
 from segmenter.options import Option, PathName, settled, showing_options
@@ -56,14 +57,9 @@ def teach_folder(
         check_replaceable(as_path(output, "output"))
     given = {"marks": settings["marks"], "mask": settings["mask"]}
     companions = {role: Companions(role, path, aside) for role, path in given.items() if path}
-    paths = [as_path(path, "an input") for path in listed(inputs)]
-    found = find_sources(paths, aside, [one.path for one in companions.values()], settings)
-    for one in companions.values():
-        found.skip(one.among(found.sources))
+    found = find_images(listed(inputs), aside, [*companions.values()], settings)
     if found.unreadable:
         raise SegmenterError(found.unreadable[0][1])
-    if not found.sources:
-        raise SegmenterError(f"no images in {', '.join(map(str, paths))}")
     marks, masks = companions.get("marks"), companions.get("mask")
     sources = _named_after(found.sources, marks) if marks else some_of(found.sources)
     frames = [frame for source in sources for frame in _frames(source, marks, settings)]
@@ -104,7 +100,7 @@ def _frames(source: Source, marks: Companions | None, options: TeachOptions) -> 
     count = inspect_file(source.path, options["max_pixels"], options["channel_axis"]).frames
     chosen = options["frame"]
     for frame in range(count) if chosen is None and count > 1 else [chosen]:
-        name = stem if count == 1 else f"{stem}_{frame:04d}"
+        name = stem if frame is None or count == 1 else frame_name(stem, frame)
         path = marks.match(source, name) if marks else None
         is_for_all = path and frame != chosen and Path(path).stem != posixpath.basename(name)
         if path and is_for_all and inspect_file(path).frames != count:

@@ -8,7 +8,7 @@ import click
 from segmenter.batch.request import DEFAULT_OUTPUT, Request, RunOptions
 from segmenter.batch.run import Run
 from segmenter.commands.messages import say
-from segmenter.commands.parameters import GroupedCommand, options_of
+from segmenter.commands.parameters import GroupedCommand, options_of, with_values
 from segmenter.commands.progress import Progress
 from segmenter.errors import OptionError
 from segmenter.export import KINDS
@@ -37,8 +37,7 @@ def image_command(job: Job) -> click.Command:
         help="The output folder.",
     )
     def command(inputs: tuple[str, ...], output: str, **options: Any) -> None:
-        given = {option: value for option, value in options.items() if value not in (None, ())}
-        run = Run(Request.of(job, _with_boxes(given)), inputs, output)
+        run = Run(Request.of(job, _with_boxes(with_values(options))), inputs, output)
         try:
             with Progress(run) as progress:
                 run.execute(progress.count)

@@ -82,6 +82,11 @@ def options_of(groups: tuple[type, ...], notes: dict[str, str]) -> Iterator[Grou
         yield option
 
 
+def with_values(options: dict[str, Any]) -> dict[str, Any]:
+    """click passes None, or an empty tuple, for an option that has none."""
+    return {option: value for option, value in options.items() if value not in (None, ())}
+
+
 def flag_of(name: str) -> str:
     return _ONE_AT_A_TIME.get(name) or "--" + name.replace("_", "-")
 

@@ -6,7 +6,7 @@ import click
 
 from segmenter.batch.teaching import TeachFolderOptions, teach_folder
 from segmenter.commands.messages import say
-from segmenter.commands.parameters import GroupedCommand, options_of
+from segmenter.commands.parameters import GroupedCommand, options_of, with_values
 
 if TYPE_CHECKING:
     from segmenter.jobs.teach import Taught
@@ -27,7 +27,7 @@ def teach(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 
     An INPUT is an image file or a folder of them. Images that have no marks are skipped.
     """
-    given = {option: value for option, value in options.items() if value not in (None, ())}
+    given = with_values(options)
     if "names" in given:
         given["names"] = [name.strip() for text in given["names"] for name in text.split(",")]
     taught = teach_folder(inputs, output, **given)

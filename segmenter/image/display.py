@@ -5,7 +5,12 @@ import numpy as np
 from segmenter.image.layout import bands, packed, sample_pixels
 from segmenter.image.values import to_values
 
-_USUAL_PEAKS = (1, 255, 4095, 65535)
+USUAL_PEAKS = (1, 255, 4095, 65535)
+
+
+def usual_peak(top: float) -> float:
+    """The full brightness that values up to this one most likely have; infinite if none fits."""
+    return next((peak for peak in USUAL_PEAKS if top <= 1.05 * peak), np.inf)
 
 
 def to_display(
@@ -47,7 +52,7 @@ def _shown_range(
         low, high = sample.min(axis, keepdims=True), sample.max(axis, keepdims=True)
     if low.size == 1 and low.item() >= 0:
         # A picture that makes fair use of its scale is shown on it, and so keeps its colours.
-        peak = peak or next((p for p in _USUAL_PEAKS if high.item() <= 1.05 * p), np.inf)
+        peak = peak or usual_peak(high.item())
         used = high - low if not is_rgb and high > low else 2 * high
         if used >= peak / 2 and high <= 1.05 * peak:
             return np.zeros(1), np.full(1, float(peak))

@@ -1,6 +1,7 @@
 """Finding the paints in a painted picture, whatever their colours."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -85,20 +86,16 @@ class Painting:
 
     def hard(self) -> Found | None:
         """Each colour as a paint of its own, unless some are the soft edges of others."""
+        if self.is_noisy:
+            return None
         codes = self.colors @ np.array([1 << 16, 1 << 8, 1])
         changes = np.flatnonzero(np.diff(codes, prepend=-1))
         used, first = np.unique(codes[changes], return_index=True)
-        if self.is_noisy or len(used) > MOST_CLASSES:
+        if len(used) > MOST_CLASSES:
             return None
         colors, places = self.colors[changes[first]], used.searchsorted(codes)
         numbers = self._image((places + 1).astype(np.int32))
-        solid = (numbers[2:, 2:] == numbers[1:-1, 1:-1]) & (
-            numbers[:-2, :-2] == numbers[1:-1, 1:-1]
-        )
-        solid &= (numbers[2:, :-2] == numbers[1:-1, 1:-1]) & (
-            numbers[:-2, 2:] == numbers[1:-1, 1:-1]
-        )
-        for place in np.setdiff1d(np.arange(len(used)), numbers[1:-1, 1:-1][solid] - 1):
+        for place in np.setdiff1d(np.arange(len(used)), _solid(numbers) - 1):
             others, own = np.delete(colors, place, 0), changes[first[place]]
             if _is_blend(self.colors[own], self.ground[own], others, 4).any():
                 return None
@@ -163,6 +160,12 @@ class Painting:
         image = np.zeros(self.shape, np.asarray(values).dtype)
         image.put(self.pixels, values)
         return image
+
+
+def _solid(numbers: np.ndarray) -> np.ndarray:
+    """The numbers of the pixels whose four diagonal neighbours have the same."""
+    middle, sides = numbers[1:-1, 1:-1], (slice(2, None), slice(None, -2))
+    return middle[np.all([numbers[corner] == middle for corner in product(sides, sides)], axis=0)]
 
 
 def _tint(colors: np.ndarray) -> np.ndarray:

@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 
 from segmenter.image import Picture
+from segmenter.image.display import USUAL_PEAKS, usual_peak
 from segmenter.image.layout import sample_pixels
-
-_USUAL_PEAKS = np.array([1, 255, 4095, 65535])
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Depth:
     @classmethod
     def of(cls, picture: Picture) -> Self:
         sample = sample_of(picture)
-        usual = _USUAL_PEAKS[np.sum(1.05 * _USUAL_PEAKS[:-1] < sample.max())]
+        usual = min(usual_peak(sample.max()), USUAL_PEAKS[-1])
         return cls(picture.pixels.dtype.name, float(_sure_peak(picture) or usual)).over(sample)
 
     def over(self, sample: np.ndarray) -> Self:
@@ -45,12 +44,12 @@ class Depth:
         is_copy = self.dtype != "uint8" and not is_fraction and self._holds(top)
         if is_copy or min(top, self.bright) <= 0:
             return 1
-        gains = np.append(1, self.peak / _USUAL_PEAKS)
+        gains = np.append(1, np.divide(self.peak, USUAL_PEAKS))
         excess = np.log(top * gains / self.bright)
         return float(gains[np.maximum(4 * excess, -excess).argmin()])  # images are often dim
 
-    def misfit(self, picture: Picture) -> str | None:
-        if _sure_peak(picture) or self._holds(top := _top(picture) * self.gain(picture)):
+    def misfit(self, picture: Picture, gain: float) -> str | None:
+        if _sure_peak(picture) or self._holds(top := _top(picture) * gain):
             return None
         taught = f"{self.dark:.5g} to {self.bright:.5g}"
         return f"its values reach {top:.5g}, but those taught lay from {taught}"

@@ -32,12 +32,12 @@ class Units:
 
     @classmethod
     def of(cls, pictures: Sequence[Picture]) -> Self:
-        first = next((one for one in pictures if not _looks_gray(one)), pictures[0])
-        channels = 1 if _looks_gray(first) else first.values.shape[2]
-        is_rgb = first.is_rgb and channels == 3
-        pictures = [_conformed(one, channels, is_rgb) for one in (first, *pictures)]
-        depth = Depth.of(pictures[0])
-        sample = np.concatenate([sample_of(one) * depth.gain(one) for one in pictures[1:]])
+        first = next((n for n, one in enumerate(pictures) if not _looks_gray(one)), None)
+        channels = 1 if first is None else pictures[first].values.shape[2]
+        is_rgb = first is not None and pictures[first].is_rgb
+        pictures = [_conformed(one, channels, is_rgb) for one in pictures]
+        depth = Depth.of(pictures[first or 0])
+        sample = np.concatenate([sample_of(one) * depth.gain(one) for one in pictures])
         low, high = _span(sample, is_rgb)
         if sample.min() >= 0 and sample.max() <= depth.peak:
             low, high = low.clip(0), high.clip(max=depth.peak)
@@ -50,14 +50,14 @@ class Units:
     def is_rgb(self) -> bool:
         return len(self.low) == 3 and not len(self.axes)
 
-    def image(self, picture: Picture, scale: float) -> WorkingImage:
+    def image(self, picture: Picture, scale: float, warn: bool = False) -> WorkingImage:
+        """`warn` points out a picture whose values lie far from the taught ones."""
         picture = _conformed(picture, len(self.low), self.is_rgb)
-        gain, pixels = np.float32(self.depth.gain(picture)), picture.shape[0] * picture.shape[1]
-        return working_image(picture, pixels * scale**2, (self.low / gain, self.high / gain))
-
-    def point_out_misfit(self, picture: Picture) -> None:
-        if misfit := self.depth.misfit(_conformed(picture, len(self.low), self.is_rgb)):
+        gain, pixels = self.depth.gain(picture), picture.shape[0] * picture.shape[1]
+        if warn and (misfit := self.depth.misfit(picture, gain)):
             log.warning("%s: %s; is its bit depth or exposure another?", picture.name, misfit)
+        span = self.low / np.float32(gain), self.high / np.float32(gain)
+        return working_image(picture, pixels * scale**2, span)
 
     def colors(self, planes: np.ndarray) -> np.ndarray:
         """Lab / 100, or the like of it: lightness comes first."""

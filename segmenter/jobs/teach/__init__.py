@@ -12,7 +12,7 @@ from segmenter.jobs import TeachOptions
 from segmenter.jobs.classify.classifier import Classifier
 from segmenter.jobs.classify.sight import Sight
 from segmenter.jobs.teach.describing import joined
-from segmenter.jobs.teach.examples import Examples
+from segmenter.jobs.teach.examples import Examples, pooled
 from segmenter.jobs.teach.fitting import fit, with_prior
 from segmenter.jobs.teach.legend import Legend
 from segmenter.jobs.teach.lessons import Key, Lesson, sight_for
@@ -103,9 +103,8 @@ def _fitted(
         for one, numbers in zip(examples, legend.renumberings, strict=True)
     ]
     numbers = tuple(legend.names)
-    places = np.searchsorted(numbers, np.concatenate([one.labels for one in examples]))
-    marked = sum(one.marked for one in examples)
-    perceptron = fit(joined([one.features for one in examples]), places, len(numbers), marked)
+    features, places, marked = pooled(examples, numbers)
+    perceptron = fit(features, places, len(numbers), marked)
     channels = options["channels"]
     return Taught(
         tuple(legend.names.values()),

@@ -1,12 +1,13 @@
 """A sample of an image's marked pixels, with their features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from segmenter.jobs.classify.sight import Sight
-from segmenter.jobs.teach.describing import Features, chosen, describe
+from segmenter.jobs.teach.describing import Features, chosen, describe, joined
 from segmenter.jobs.teach.lessons import Lesson
 from segmenter.labels.pieces import Pieces
 from segmenter.options import BackboneOptions
@@ -48,6 +49,14 @@ class Examples:
             chosen(features, slice(len(marked), None)),
             pieces.area[pieces.label > 0].sum() * sight.scale**2,
         )
+
+
+def pooled(
+    examples: Sequence[Examples], numbers: Sequence[int]
+) -> tuple[Features, np.ndarray, float]:
+    """Of all the images: the features, each example's place in `numbers`, and the marked pixels."""
+    places = np.searchsorted(numbers, np.concatenate([one.labels for one in examples]))
+    return joined([one.features for one in examples]), places, sum(one.marked for one in examples)
 
 
 def _sample(pieces: Pieces, count: int, random: np.random.Generator) -> tuple[np.ndarray, ...]:

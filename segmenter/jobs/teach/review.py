@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmenter.jobs.teach.describing import chosen, joined
-from segmenter.jobs.teach.examples import Examples
+from segmenter.jobs.teach.describing import chosen
+from segmenter.jobs.teach.examples import Examples, pooled
 from segmenter.jobs.teach.fitting import fit
 
 _FOLDS = 4
@@ -26,12 +26,10 @@ class Review:
 
 
 def review(examples: Sequence[Examples], numbers: Sequence[int], names: Sequence[str]) -> Review:
-    features = joined([one.features for one in examples])
-    places = np.searchsorted(numbers, np.concatenate([one.labels for one in examples]))
+    features, places, marked = pooled(examples, numbers)
     images = np.repeat(np.arange(len(examples)), [len(one.labels) for one in examples])
     strokes = images << 32 | np.concatenate([one.strokes for one in examples])
     folds, guesses = _folds(places, images, strokes), np.full(len(places), -1)
-    marked = sum(one.marked for one in examples)
     for fold in np.unique(folds[folds >= 0]):
         out = folds == fold
         perceptron = fit(chosen(features, ~out), places[~out], len(names), marked)
