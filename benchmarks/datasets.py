@@ -46,6 +46,17 @@ def scribbles(data: Path) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     return [(read(path), _beside(path, "masks"), _beside(path, "marks", None)) for path in paths]
 
 
+def matting(data: Path) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each photo with its trimap of 0, 128 and 255, and its true opacity in 0..1."""
+    paths = sorted(data.glob("matting/images/*"))
+    return [(read(path), _beside(path, "trimaps"), _beside(path, "alpha") / 255) for path in paths]
+
+
+def holes(data: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    paths = sorted(data.glob("holes/images/*"))
+    return [(read(path), _beside(path, "masks") > 127) for path in paths]
+
+
 def objects(data: Path) -> list[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
     """Each photo, with the boxes and masks of its objects of 256 pixels or more, but no crowds."""
     from pycocotools import mask as rle

@@ -33,6 +33,9 @@ def photos(data: Path, scratch: Path) -> Iterator[tuple[str, Path]]:
     for size in SIZES:
         mosaic(data, size).save(path := scratch / f"{size[0]}.jpg", quality=90)
         yield f"mosaic, {size[0]}x{size[1]}", path
+    portrait = Image.open(data / "matting" / "images" / "GT03.png").convert("RGB")
+    portrait.resize((3100, 3875)).save(path := scratch / "hair.jpg", quality=90)
+    yield "hair, enlarged to 12 MP", path
     yield "phone photo, 12.5 MP", min(data.glob("large/*.jpg"))
 
 

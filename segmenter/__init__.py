@@ -13,6 +13,8 @@ __all__ = [
     "CountOptions",
     "CutoutFolderOptions",
     "CutoutOptions",
+    "EncodeOptions",
+    "FinishOptions",
     "ImageSource",
     "Item",
     "ObjectOptions",
@@ -36,6 +38,7 @@ __all__ = [
     "count_folder",
     "cutout",
     "cutout_folder",
+    "encode",
     "prepare",
     "save",
     "segment",
@@ -59,6 +62,8 @@ _HOMES = {
     ),
     "batch.run": ("Item",),
     "batch.teaching": ("TeachFolderOptions", "teach_folder"),
+    "export.cutout": ("encode",),
+    "finishing": ("EncodeOptions", "FinishOptions"),
     "image": ("Picture",),
     "jobs": (
         "ClassifyOptions",
@@ -98,6 +103,8 @@ if TYPE_CHECKING:
     )
     from segmenter.batch.run import Item
     from segmenter.batch.teaching import TeachFolderOptions, teach_folder
+    from segmenter.export.cutout import encode
+    from segmenter.finishing import EncodeOptions, FinishOptions
     from segmenter.image import Picture
     from segmenter.jobs import (
         ClassifyOptions,

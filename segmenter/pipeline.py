@@ -2,9 +2,9 @@
 
 image -> SLIC superpixels -> region graph -> edge weights                    `ImageGraph.of`
       -> normalized Laplacian -> smallest eigenvectors -> k parts            jobs/segment.py
-      or a prior for what is object -> Laplacian solve -> two parts          jobs/cutout
-      or hints -> a network on the object's window
+      or a network on the object's window, with or without hints             jobs/cutout
       -> boundaries refined at full resolution -> labels                     `draw`, `result`
+      -> matting Laplacian on the unsure band -> a cut-out's opacity         matting
 
 Counting needs no graph, and has its own stages in jobs/count. Taught classes are judged pixel by
 pixel in jobs/classify, and use the graph only to spread that evidence.

@@ -3,20 +3,24 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from typing import Any, Self, Unpack
 
 import numpy as np
 from PIL import Image
 from scipy import sparse
 
 from segmenter.errors import OptionError
+from segmenter.finishing import FinishOptions
 from segmenter.image import Picture
 from segmenter.image.resample import resize
 from segmenter.labels.drawing import Look, overlay, reduced
-from segmenter.labels.matte import matted_bands
 from segmenter.labels.measures import Region, measure
 from segmenter.labels.runs import Runs
-from segmenter.options import DEFAULT_CLASS
+from segmenter.matting.edge import Edge
+from segmenter.matting.finish import Finish
+from segmenter.matting.matte import Matte
+from segmenter.options import DEFAULT_CLASS, settled, showing_options
 
 _NOTEBOOK_SIDE = 1000
 
@@ -55,6 +59,7 @@ class Segmentation:
     """Where the segments are taught classes: the colour of each label, absent ones too."""
     chances: np.ndarray | None = field(default=None, repr=False)
     """Their `probabilities`, at the classifier's scale."""
+    edge: Edge = field(default=Edge(), repr=False)
 
     @classmethod
     def of_things(cls, picture: Picture, labels: np.ndarray, confidence: np.ndarray) -> Self:
@@ -135,14 +140,23 @@ class Segmentation:
         """The photo and its overlay, no larger than `side`."""
         return reduced(self.picture, self.labels, side, self.look)
 
-    def rgba(self) -> np.ndarray:
+    @showing_options
+    def rgba(self, **options: Unpack[FinishOptions]) -> np.ndarray:
         """(H, W, 4): the photo, transparent where the label is 0. uint16 for 16-bit RGB."""
-        return np.concatenate(list(matted_bands(self.picture, self.labels)))
+        pixels = np.concatenate(
+            list(Finish.of(self.matte, settled(options, FinishOptions)).strips())
+        )
+        opaque = np.iinfo(pixels.dtype).max
+        return pixels if pixels.shape[2] == 4 else np.insert(pixels, 3, opaque, axis=2)
 
     def alpha(self) -> np.ndarray:
         """(H, W) float32 in 0..1: the opacity of `rgba`, with its soft edge."""
-        bands = matted_bands(self.picture, self.labels)
+        bands = self.matte.strips()
         return np.concatenate([b[..., 3] / np.float32(np.iinfo(b.dtype).max) for b in bands])
+
+    @cached_property
+    def matte(self) -> Matte:
+        return Matte.of(self.picture, self.labels, self.edge)
 
     @property
     def look(self) -> Look:
@@ -161,3 +175,11 @@ class Segmentation:
         file, (_, drawn) = io.BytesIO(), self.preview(_NOTEBOOK_SIDE)
         Image.fromarray(drawn).save(file, "PNG", icc_profile=self.picture.icc_profile)
         return file.getvalue()
+
+
+def checked(result: Any) -> Segmentation:
+    if not isinstance(result, Segmentation):
+        raise OptionError(
+            f"result must come from a job such as segment, not be {type(result).__name__}"
+        )
+    return result

@@ -1,6 +1,7 @@
 """Discs on a ground, and patches of classes, with their labels."""
 
 import numpy as np
+from PIL import Image, ImageDraw
 from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
 
@@ -47,3 +48,22 @@ def strokes(labels):
     """Rows of 3 pixels that keep away from the boundaries."""
     inner = minimum_filter(labels, 9) == maximum_filter(labels, 9)
     return labels * inner * (np.arange(len(labels)) % 40 // 3 == 6)[:, None]
+
+
+def on_ground(opacity, front=(150, 60, 30), ground=(225, 228, 235)):
+    """A thing of one colour in a shot with a little noise."""
+    noise = np.random.default_rng(0).standard_normal((*opacity.shape, 1), np.float32)
+    contrast = np.float32(np.subtract(front, ground))
+    return (np.float32(ground) + opacity[..., None] * contrast + noise + 0.5).astype(np.uint8)
+
+
+def hairy_ball(side=400):
+    """The opacity of a ball with strands on its left half alone."""
+    random, canvas = np.random.default_rng(0), Image.new("L", (4 * side,) * 2)
+    pen = ImageDraw.Draw(canvas)
+    pen.circle((2 * side, 2 * side), side, 255)
+    for angle in random.uniform(0.55 * np.pi, 1.45 * np.pi, 900):
+        root, tip = (np.exp(1j * turn) for turn in (angle, angle + random.normal(0, 0.06)))
+        ends = side * (2 + 2j + np.array([0.9 * root, random.uniform(1.05, 1.35) * tip]))
+        pen.line([(end.real, end.imag) for end in ends], 255, 2)
+    return np.asarray(canvas.reduce(4)) / np.float32(255)

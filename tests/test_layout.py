@@ -12,8 +12,18 @@ from segmenter.weights import WEIGHTINGS
 PACKAGE = Path(segmenter.__file__).parent
 LAYERS = [
     *("__main__", "commands", "batch", "export", "prepared", "jobs", "pipeline", "result"),
-    *("weights", "models", "graph", "superpixels", "labels", "reading", "image", "spectral"),
-    *("options", "jit", "jit_cache", "errors"),
+    *(
+        "matting",
+        "weights",
+        "models",
+        "graph",
+        "superpixels",
+        "labels",
+        "reading",
+        "image",
+        "spectral",
+    ),
+    *("finishing", "options", "jit", "jit_cache", "errors"),
 ]
 
 

@@ -9,11 +9,11 @@ import torch
 
 from segmenter import models
 from training.counting.fitting import fit_counter
+from training.cutouts.detailing import fit_detail
+from training.cutouts.finding import fit_finder
 from training.hints import fit_hints
-from training.objects import fit_deep_object
 from training.pretrained import describer
 from training.regions import fit_deep, fit_learned
-from training.saliency import fit_saliency
 from training.things import fit_things
 from training.workshop import Workshop
 
@@ -21,13 +21,14 @@ from training.workshop import Workshop
 RECIPES = {
     "deep": fit_deep,
     "learned": fit_learned,
-    "deep_object": fit_deep_object,
     "deep_hints": partial(fit_hints, name="deep_hints"),
-    "learned_object": fit_saliency,
     "learned_hints": partial(fit_hints, name="learned_hints"),
+    "deep_object": partial(fit_finder, name="deep_object"),
+    "learned_object": partial(fit_finder, name="learned_object"),
     "things": fit_things,
     "counter": fit_counter,
     "describer": describer,
+    "detail": fit_detail,
 }
 
 

@@ -6,15 +6,13 @@ DINOV2 = {"facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 
 _SCENES, _BSDS = "generated scenes", "BSDS500 train"
 _TAUGHT = [_BSDS, _SCENES, "ECSSD's first 400 less those in BSDS500, model-labelled by deep"]
-_OBJECTS = ["ECSSD's first 400", "collages of them", _SCENES]
+_OBJECTS = ["DUTS-TR", "ECSSD's first 400", _SCENES]
 _HINTED = ["344 photos of COCO", "DUTS-TR", "collages of them", _SCENES, "simulated hints"]
 _DEEP = ["deep_projection", "deep", "deep_judge"]
 
 # An edge's log weight by its level. Steep up to the level at which a boundary counts, so that its
 # strength decides. Flat beyond, so that among sure boundaries size decides.
 _WEIGHTS = {"levels": [0, 0.64, 1], "log_weights": [0, -16, -18.5]}
-# How firmly each pixel holds to the prior when the Laplacian spreads it.
-_AUTOMATIC = {"firmness": 0.001}
 # The share of people under which regions merge, round by round. Fewer harm the cut-outs from a box.
 _ROUNDS = [0.03, 0.05, 0.08, 0.12, 0.16, *(n / 20 for n in range(4, 13)), 0.67, 0.75, 0.85]
 
@@ -39,12 +37,13 @@ CARDS = {
     "learned_judge": _card(
         "learned", _TAUGHT, _WEIGHTS | {"threshold": 6e-9, "rounds": _ROUNDS}, ["learned", *_DEEP]
     ),
-    "deep_object": _card("deep_object", _OBJECTS, _AUTOMATIC | {"side": 192}, _DEEP),
-    "deep_hints": _card("deep_hints", _HINTED, {"side": 192}, _DEEP[:1], MOBILENET_LARGE),
-    "learned_object": _card(
-        "learned_object", _OBJECTS, _AUTOMATIC | {"sides": [256, 320]}, pretrained=MOBILENET
+    "deep_object": _card("deep_object", _OBJECTS, {}, ["deep_hints", *_DEEP[:1]], MOBILENET_LARGE),
+    "deep_hints": _card(
+        "deep_hints", _HINTED, {"side": 192, "patches": 15}, _DEEP[:1], MOBILENET_LARGE
     ),
+    "learned_object": _card("learned_object", _OBJECTS, {}, ["learned_hints"], MOBILENET_LARGE),
     "learned_hints": _card("learned_hints", _HINTED, {"side": 192}, pretrained=MOBILENET_LARGE),
+    "detail": _card("detail", ["DUTS-TR", _SCENES], {}, ["learned_object"]),
     "counter": _card("counter", ["2018 Data Science Bowl, 421 images", _SCENES], {}),
     "describer": _card("describer", ["ImageNet-1k"], {}, pretrained=MOBILENET_LARGE),
     "things": _card(

@@ -19,8 +19,9 @@ def fit(
     """
     network.train()
     network.to(memory_format=torch.channels_last)
-    kernels = [p for p in network.parameters() if orthogonal and p.ndim == 4 and len(p) >= 16][1:]
-    others = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
+    free = [p for p in network.parameters() if p.requires_grad]
+    kernels = [p for p in free if orthogonal and p.ndim == 4 and len(p) >= 16][1:]
+    others = [p for p in free if not any(p is kernel for kernel in kernels)]
     optimizers = [torch.optim.AdamW(others, rate, weight_decay=decay, fused=True)]
     if matrices := [_matrix(kernel.detach()) for kernel in kernels]:
         optimizers.append(torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"))
@@ -59,6 +60,10 @@ def fit(
 def _matrix(kernel):
     """A view, as Muon takes matrices alone."""
     return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+
+
+def batch(arrays):
+    return torch.from_numpy(np.stack(arrays)).contiguous(memory_format=torch.channels_last)
 
 
 def mask_loss(logits, target, weight=None):

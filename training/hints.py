@@ -1,6 +1,5 @@
 """Fit the networks that answer boxes, clicks and strokes. They learn from their own mistakes."""
 
-import hashlib
 import itertools
 from functools import lru_cache, partial
 
@@ -10,13 +9,12 @@ from torch.nn import functional
 
 from segmenter.image.resample import to_planes
 from segmenter.labels.windows import part
-from segmenter.options import GraphOptions, settled
-from segmenter.weights.deep import window_tokens
 from training.cards import CARDS
-from training.fitting import fit, mask_loss
+from training.fitting import batch, fit, mask_loss
 from training.hint_scenes import Scenes
 from training.labeller import Labeller
 from training.pretrained import hint_network
+from training.tokens import thinned_tokens, tokens_of
 from training.workshop import exported
 
 STEPS = {"learned_hints": 26_800, "deep_hints": 19_800}
@@ -31,7 +29,7 @@ def fit_hints(workshop, name):
     rng, deep, steps = workshop.rng, name == "deep_hints", workshop.scaled(STEPS[name])
     network = hint_network(deep)
     scenes = _stream(Scenes(workshop.data), workshop.scaled(DEEP_SCENES) if deep else None, rng)
-    tokens = partial(_tokens, workshop.cache) if deep else None
+    tokens = partial(tokens_of, workshop.cache, PATCHES) if deep else None
     people = [Labeller(next(scenes), rng) for _ in range(BATCH + workshop.scaled(WAITING))]
 
     def loss_of_batch(step):
@@ -42,7 +40,7 @@ def fit_hints(workshop, name):
             _sample(people[index], side, tokens, mirror, rng)
             for index, mirror in zip(chosen, mirrored, strict=True)
         ]
-        target, *inputs = map(_batch, zip(*samples, strict=True))
+        target, *inputs = map(batch, zip(*samples, strict=True))
         with torch.autocast("cpu", torch.bfloat16):
             logits, rough = (one.float() for one in network.logits(*inputs))
         answers = logits.detach().sigmoid().numpy()
@@ -76,7 +74,9 @@ def _sample(person, side, tokens, mirror, rng):
     if len(person.question.on) and rng.random() < FORGETFUL:
         planes[2][3] = 0
     if tokens:
-        planes.append(_within(tokens(scene), window / scene.truth.shape, side // 16, rng))
+        planes.append(
+            thinned_tokens(tokens(scene.image), window / scene.truth.shape, side // 16, rng)
+        )
     return [one[..., ::-1] for one in planes] if mirror else planes
 
 
@@ -86,10 +86,6 @@ def _emphasis(hints):
     objections = functional.max_pool2d((on * (1 - before) + off * before)[:, None], 4)
     near = functional.avg_pool2d(functional.max_pool2d(objections, 3, 1, 1), 3, 1, 1)
     return functional.interpolate(1 + 3 * near, scale_factor=8)
-
-
-def _batch(arrays):
-    return torch.from_numpy(np.stack(arrays)).contiguous(memory_format=torch.channels_last)
 
 
 def _recolored(rgb, rng):
@@ -104,24 +100,3 @@ def _recolored(rgb, rng):
     low, high = rgb.min(), rgb.max()
     stretched = (rgb - low) * np.float32(rng.uniform(0.9, 1.15) / (high - low + 1e-3))
     return stretched.clip(1e-4, 1) ** np.float32(np.exp(rng.normal(0, 0.18)))
-
-
-def _tokens(folder, scene):
-    """(384, PATCHES, PATCHES) of the whole scene, made once."""
-    path = folder / "hints" / f"{hashlib.sha1(scene.image).hexdigest()}.npy"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        rgb = to_planes(scene.image, scene.truth.shape)
-        rgb = (rgb - rgb.min()) / (np.ptp(rgb) + 1e-3)
-        with torch.autocast("cpu", torch.bfloat16):
-            np.save(path, window_tokens(rgb, PATCHES, settled({}, GraphOptions)).astype(np.float16))
-    return np.load(path)
-
-
-def _within(tokens, window, cells, rng):
-    """Some channels are dropped, so that no scene is learnt by heart."""
-    places = 2 * (window[0] + np.outer(np.arange(cells) + 0.5, window[1] - window[0]) / cells) - 1
-    grid = torch.tensor(np.stack(np.meshgrid(places[:, 1], places[:, 0]), 2)).float()
-    planes = torch.from_numpy(tokens).float()
-    seen = functional.grid_sample(planes[None], grid[None], "bilinear", "border", False)[0]
-    return seen.numpy() * ((rng.random((len(seen), 1, 1)) > 0.1) / np.float32(0.9))

@@ -1,6 +1,7 @@
 """MobileNetV3 with ImageNet's weights, which training may move a little."""
 
 import numpy as np
+import onnx
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
@@ -39,6 +40,48 @@ def hint_network(deep):
     network = _started_large(HintNetwork(deep), 2 * FREEDOM)  # it has thousands
     network.frozen().requires_grad_(False)
     return network
+
+
+def resumed_hint_network(file, deep):
+    """From the bytes of its ONNX file, in which each batch norm is folded into its convolution."""
+    network, graph = HintNetwork(deep), onnx.load_from_string(file).graph
+    stored = {
+        one.name.removesuffix(".float16"): torch.tensor(onnx.numpy_helper.to_array(one)).float()
+        for one in graph.initializer
+    }
+    matrices = (
+        stored[node.input[1]].T
+        for node in graph.node
+        if node.op_type == "MatMul" and node.input[1] in stored
+    )
+    layers = dict(network.named_modules())
+    for (name, layer), after in zip(layers.items(), [*layers.values(), None][1:], strict=True):
+        weight, bias = stored.get(f"{name}.weight"), stored.get(f"{name}.bias")
+        if isinstance(after, nn.BatchNorm2d):
+            layer.load_state_dict({"weight": weight})
+            _unfold(after, stored[f"{name}.weight_bias"])
+        elif isinstance(layer, nn.Conv2d) and name.startswith(("stem", "stages")):
+            _start(layer, weight, bias, 2 * FREEDOM)
+        elif bias is not None:
+            layer.load_state_dict(
+                {"weight": next(matrices) if weight is None else weight, "bias": bias}
+            )
+    network.frozen().requires_grad_(False)
+    return network
+
+
+def _unfold(norm, bias):
+    """Set a batch norm, as it sees its first batch, so that it only adds `bias`."""
+
+    def calibrate(_, inputs):
+        hook.remove()
+        if norm.num_batches_tracked:  # a checkpoint has set it
+            return
+        variance, mean = torch.var_mean(inputs[0].detach().float(), (0, 2, 3))
+        norm.weight.data[:], norm.bias.data[:] = (variance + norm.eps).sqrt(), mean + bias
+        norm.running_var[:], norm.running_mean[:] = variance, mean
+
+    hook = norm.register_forward_pre_hook(calibrate)
 
 
 def describer(workshop):

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from segmenter.models import Model, shipped
+from segmenter import models
+from segmenter.models import Model
 from training.cards import CARDS
 from training.data import bsds
 from training.export import to_onnx
@@ -15,14 +17,13 @@ from training.networks import (
     BoundaryNetwork,
     CountNetwork,
     Describer,
+    DetailNetwork,
     HintNetwork,
     Judge,
     Projection,
 )
 from training.networks.hints import HINTS, TOKENS
-from training.object_data import ecssd
-
-_ECSSD_FITTED = 400  # by name; the rest are only ever scored
+from training.object_data import ECSSD_FITTED, ecssd
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +40,24 @@ class Workshop:
 
     @cached_property
     def objects(self):
-        return ecssd(self.data / "ecssd")[:_ECSSD_FITTED]
+        return ecssd(self.data / "ecssd")[:ECSSD_FITTED]
 
     def scaled(self, count):
         """A number of steps or of generated images."""
         return max(3, int(count * self.effort))
 
-    def model(self, name):
-        """As built into the output folder, or else as shipped."""
+    def file(self, name):
+        """A model as built into the output folder, or else as shipped."""
         path = self.output / f"{name}.onnx"
-        return Model(path.read_bytes()) if path.exists() else shipped(name)
+        return (path if path.exists() else files(models) / path.name).read_bytes()
 
-    def save(self, files):
+    def model(self, name):
+        return Model(self.file(name))
+
+    def save(self, built):
         """A recipe's files all at once, so that a broken-off run leaves no unmatched pair."""
         self.output.mkdir(parents=True, exist_ok=True)
-        for name, data in files.items():
+        for name, data in built.items():
             (self.output / f"{name}.onnx").write_bytes(data)
 
 
@@ -70,6 +74,8 @@ def _signature(network):
         return {"features": torch.zeros(layers, channels, 5, 7)}, ["tokens"]
     if isinstance(network, CountNetwork):
         return {"packed": torch.zeros(12, 64, 96)}, ["fine", "way"]
+    if isinstance(network, DetailNetwork):
+        return {"packed": torch.zeros(16, 64, 96)}, ["opacity", "doubt"]
     if isinstance(network, Describer):
         return {"rgb": torch.zeros(3, 150, 210)}, [f"stage{number}" for number in range(1, 6)]
     if isinstance(network, HintNetwork):

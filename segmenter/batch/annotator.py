@@ -15,7 +15,10 @@ log = logging.getLogger("segmenter")
 
 
 class Annotator:
-    def __init__(self, folder: OutputFolder, kinds: list[str], options: SaveOptions) -> None:
+    def __init__(
+        self, folder: OutputFolder, kinds: list[str], options: SaveOptions, finish: dict[str, str]
+    ) -> None:
+        self._finish = finish
         self._options, self._numbers = options, any(KINDS[kind].numbers_classes for kind in kinds)
         self._classes = folder_classes(folder) if self._numbers or has_classes(folder) else []
 
@@ -56,6 +59,8 @@ class Annotator:
         }
         if self._options["exact_polygons"]:
             notes["exact_polygons"] = True
+        if self._finish:
+            notes["finish"] = self._finish
         if key is None or "image" in kinds:
             return notes
         mirrored = posixpath.join(posixpath.dirname(name), posixpath.basename(key))

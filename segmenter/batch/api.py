@@ -17,6 +17,7 @@ from segmenter.batch.request import (
     RunOptions,
     SaveOptions,
     as_path,
+    finish_of,
     listed,
     parse_kinds,
 )
@@ -26,6 +27,7 @@ from segmenter.batch.summaries import has_report, visible_files, write_combined,
 from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
+from segmenter.finishing import EncodeOptions
 from segmenter.jobs import (
     JOBS,
     ClassifierFile,
@@ -52,7 +54,7 @@ class SegmentFolderOptions(SegmentSettings, MarksFile, RunOptions, total=False):
     """Of `segment_folder`."""
 
 
-class CutoutFolderOptions(CutoutOptions, CutoutFiles, RunOptions, total=False):
+class CutoutFolderOptions(CutoutOptions, CutoutFiles, EncodeOptions, RunOptions, total=False):
     """Of `cutout_folder`."""
 
 
@@ -116,6 +118,7 @@ def count_folder(
     return _collect(Run(Request.of(JOBS["count"], options), listed(inputs), output), on_item)
 
 
+@showing_options
 def save(
     result: "Segmentation",
     folder: PathName = DEFAULT_OUTPUT,
@@ -125,6 +128,7 @@ def save(
     category: str | None = None,
     exact_polygons: bool = False,
     overwrite: bool = False,
+    **finish: Unpack[EncodeOptions],
 ) -> list[Path]:
     """Write one result as a folder run would, and return the paths of its files.
 
@@ -133,15 +137,13 @@ def save(
     Earlier outputs of the same image and name are replaced. Any other file in the way, or an
     edited one, is an error unless `overwrite` is set. The source file is never replaced.
     """
-    from segmenter.result import Segmentation
+    from segmenter.result import checked
 
-    if not isinstance(result, Segmentation):
-        raise OptionError(
-            f"result must come from a job such as segment, not be {type(result).__name__}"
-        )
+    checked(result)
     given = {"category": category, "exact_polygons": exact_polygons, "overwrite": overwrite}
     options = settled(given, SaveOptions)
     folder, file, kinds = as_path(folder, "folder"), Path(result.picture.name), parse_kinds(kinds)
+    finished = finish_of(settled(finish, EncodeOptions), kinds)
     name = as_path(file.stem if name is None else name, "name").as_posix()
     if name == "." or not is_inside(name):
         raise OptionError(f"name must be a relative path such as 'trip/a', not {name!r}")
@@ -159,7 +161,7 @@ def save(
         output.inputs = [str(file)]
         own = result.classes if not category and set(result.classes) - {DEFAULT_CLASS} else None
         known = output.manifest.get(name)
-        notes = Annotator(output, kinds, options).notes(name, key, kinds, known, own)
+        notes = Annotator(output, kinds, options, finished).notes(name, key, kinds, known, own)
         result = result if own else result.named(notes["category"])
         record = Record(name, key, Attempt({"command": "save"}, {"image": identity}, notes))
         staged = stage_result(result, record, kinds, output.staging)

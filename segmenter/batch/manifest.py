@@ -34,6 +34,7 @@ _TARGET_TYPES = {
     "classes": list,
     "is_annotated": bool,
     "exact_polygons": bool,
+    "finish": dict,
     "source_name": str,
     "source_path": str,
 }

@@ -62,7 +62,7 @@ class Plan:
             for entry in folder.manifest.entries.values()
         )
         self._names = Names(found.sources, folder)
-        self._annotator = Annotator(folder, request.kinds, request.run)
+        self._annotator = Annotator(folder, request.kinds, request.run, request.finish)
         if request.classifier and request.job.name == "classify":
             self._annotator.point_out_other_numbers(request.classifier.names)
 

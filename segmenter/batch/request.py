@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from segmenter.errors import OptionError
 from segmenter.export import KINDS
+from segmenter.finishing import recorded
 from segmenter.jobs import Job
 from segmenter.options import (
     Option,
@@ -95,11 +96,12 @@ class Request:
     run: RunOptions
     files: dict[str, Any]
     """The paths that were given for the job's own files."""
+    finish: dict[str, str]
     classifier: "Classifier | None" = None
 
     @classmethod
     def of(cls, job: Job, given: Mapping[str, Any]) -> Self:
-        options: dict[str, Any] = settled(given, job.options, job.files, RunOptions)
+        options: dict[str, Any] = settled(given, job.options, job.files, job.finish, RunOptions)
         run = only(options, RunOptions)
         weighting = weighting_of(only(options, PrepareOptions)) if "weights" in options else None
         files = {n: path for n in declared(job.files) if (path := options.pop(n)) is not None}
@@ -109,9 +111,10 @@ class Request:
         _check_boxes(files, options)
         if not isinstance(files.get("boxes", ""), str | os.PathLike):
             options["boxes"] = box_list(files.pop("boxes"))
-        plain = {name: _plain(value) for name, value in options.items() if name not in run}
         kinds = parse_kinds(saves if run["save"] is None else run["save"])
-        return cls(job, plain, weighting, kinds, run, files, classifier)
+        finish = finish_of({name: options.pop(name) for name in declared(job.finish)}, kinds)
+        plain = {name: _plain(value) for name, value in options.items() if name not in run}
+        return cls(job, plain, weighting, kinds, run, files, finish, classifier)
 
     @property
     def bytes_per_pixel(self) -> float:
@@ -184,6 +187,12 @@ def parse_kinds(kinds: Sequence[str]) -> list[str]:
         if name not in KINDS:
             raise OptionError(f"unknown output kind {name!r}; the kinds are {', '.join(KINDS)}")
     return list(dict.fromkeys(names))
+
+
+def finish_of(options: Mapping[str, Any], kinds: list[str]) -> dict[str, str]:
+    if (finish := recorded(options)) and "cutout" not in kinds:
+        raise OptionError(f"{next(iter(finish))} is for the cutout output; save that kind too")
+    return finish
 
 
 def _plain(value: Any) -> Any:

@@ -37,7 +37,7 @@ def compile_ahead() -> None:
                 save(result, folder, list(KINDS))
     for dtype in (np.uint8, np.uint16, np.float32):
         large = scene.repeat(2, axis=0).repeat(2, axis=1).astype(dtype)
-        cutout(large, boxes=[(250, 150, 750, 650)], points=[(500, 400, 2)])
+        cutout(large, boxes=[(250, 150, 750, 650)], points=[(500, 400, 2)]).rgba(background="red")
     teach(scene, k=2)
     count(scene, classifier=classifier, of="class_1")
     segment(scene[::4, ::4], graph="similar")

@@ -9,23 +9,27 @@ from segmenter.batch.request import DEFAULT_OUTPUT, Request, RunOptions
 from segmenter.batch.run import Run
 from segmenter.commands.messages import say
 from segmenter.commands.parameters import GroupedCommand, options_of, with_values
+from segmenter.commands.pipe import PIPE, pipe
 from segmenter.commands.progress import Progress
 from segmenter.errors import OptionError
 from segmenter.export import KINDS
 from segmenter.jobs import Job
 
 _INTERRUPTED = 130
+_DEFAULT = click.core.ParameterSource.DEFAULT
 
 
 def image_command(job: Job) -> click.Command:
     notes = {"save": f"Any of {', '.join(KINDS)}. Default: {','.join(job.saves)}."}
     notes |= dict.fromkeys(("box", "points", "classes"), "Repeatable.")
+    pipes = "cutout" in job.saves
+    piping = " An INPUT of - reads one image from stdin, and writes its cut-out to stdout." * pipes
 
     @click.command(
         job.name,
         GroupedCommand,
-        help=f"{job.summary} An INPUT is an image file or a folder of them.",
-        params=list(options_of((job.options, job.files, RunOptions), notes)),
+        help=f"{job.summary} An INPUT is an image file or a folder of them.{piping}",
+        params=list(options_of((job.options, job.files, job.finish, RunOptions), notes)),
     )
     @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
     @click.option(
@@ -37,7 +41,11 @@ def image_command(job: Job) -> click.Command:
         help="The output folder.",
     )
     def command(inputs: tuple[str, ...], output: str, **options: Any) -> None:
-        run = Run(Request.of(job, _with_boxes(with_values(options))), inputs, output)
+        given = _with_boxes(with_values(options))
+        if pipes and PIPE in (*inputs, output):
+            is_default = click.get_current_context().get_parameter_source("output") is _DEFAULT
+            return pipe(inputs, None if is_default else output, given)
+        run = Run(Request.of(job, given), inputs, output)
         try:
             with Progress(run) as progress:
                 run.execute(progress.count)

@@ -7,12 +7,14 @@ from typing import Any, Literal, get_args, get_origin
 import click
 
 from segmenter.batch.request import InputOptions, OutputOptions, WorkerOptions
+from segmenter.finishing import EncodeOptions
 from segmenter.options import BackboneOptions, PieceOptions, ReadOptions, WeightOptions, declared
 
 _HEADINGS: dict[str, type] = {
     "Graph": WeightOptions,
     "Backbone": BackboneOptions,
     "Piece": PieceOptions,
+    "Finishing": EncodeOptions,
     "Read": ReadOptions,
     "Input": InputOptions,
     "Output": OutputOptions,
@@ -21,11 +23,13 @@ _HEADINGS: dict[str, type] = {
 _SHORT = {"k": "-k", "jobs": "-j"}
 _ONE_AT_A_TIME = {"box": "--box", "classes": "--class", "points": "--point"}
 _METAVARS = {
+    "background": "COLOR",
     "box": "X0,Y0,X1,Y1",
     "boxes": "PATH",
     "channels": "N,...",
     "classes": "NAME",
     "classifier": "FILE",
+    "crop": "MARGIN",
     "exclude": "PATTERN",
     "include": "PATTERN",
     "marks": "PATH",
@@ -38,6 +42,7 @@ _METAVARS = {
     "rest": "NAME",
     "save": "KIND,...",
     "scheduler": "ADDRESS",
+    "size": "WxH",
     "start": "PATH",
 }
 

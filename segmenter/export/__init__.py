@@ -12,7 +12,7 @@ KINDS: dict[str, Kind] = {
         Kind("labels"),
         Kind("overlay"),
         Kind("mask"),
-        Kind("cutout"),
+        Kind("cutout", ("finish",)),
         Kind("palette"),
         Kind("masks"),
         Kind("mean"),

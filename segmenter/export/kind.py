@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from segmenter.options import DEFAULT_CLASS
 
@@ -38,6 +38,8 @@ class Target:
     source_path: str | None = None
     """The same file, absolute or relative to the output folder: "../photos/trip/a.jpg"."""
     exact_polygons: bool = False
+    finish: Mapping[str, Any] = field(default_factory=dict)
+    """The cut-out's background, crop, size and format, where they are not the defaults."""
     image: str | None = None
     """The image as a person knows it, whatever annotations refer to: "trip/a.jpg"."""
     frame: int | None = None

@@ -1,5 +1,6 @@
 """Resizing of float planes, and of whole photos into them."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -30,6 +31,15 @@ def resize(planes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     for plane, out in zip(planes, resized, strict=True):
         _resample(_rows(plane), *taps, out)
     return resized[:, 0]
+
+
+def enlarged(plane: np.ndarray, factor: int, shape: Sequence[int] | np.ndarray) -> np.ndarray:
+    """A uint8 plane, linearly, and cut to a shape that may lack a part of its last cells."""
+    if factor == 1:
+        return plane
+    out = np.empty((shape[0], factor * plane.shape[1]), np.uint8)
+    _enlarge(_rows(plane), factor, out)
+    return out[:, : shape[1]]
 
 
 def _rows(image: np.ndarray) -> np.ndarray:
@@ -71,3 +81,30 @@ def _resample(
                 for x in range(width):
                     part = column_share[tap, x] * source[column_index[tap, x]]
                     out[x] = part + (out[x] if tap else np.float32(0))
+
+
+@kernel
+def _enlarge(plane: np.ndarray, factor: int, out: np.ndarray) -> None:
+    """Each row is widened once, and then blended with the one before it."""
+    height, width = plane.shape
+    wide = np.empty((2, factor * width), np.uint8)
+    for row in range(height + 1):
+        source, above, below = plane[min(row, height - 1)], wide[row % 2], wide[1 - row % 2]
+        for x in range(width):
+            own = np.int32(source[x])
+            for phase in range(factor):
+                offset = 2 * phase + 1 - factor
+                other = np.int32(source[min(x + 1, width - 1) if offset > 0 else max(x - 1, 0)])
+                if other != own:
+                    other = own + ((other - own) * abs(offset) + factor) // (2 * factor)
+                below[np.uint64(factor * x + phase)] = other
+        above = above if row else below
+        for phase in range(factor):
+            y = factor * row - factor // 2 + phase
+            if y >= 0 and y < len(out):
+                share, line = np.float32((phase + 0.5) / factor), out[y]
+                for x in range(len(line)):
+                    start = np.float32(above[x])
+                    line[x] = np.int32(
+                        start + share * (np.float32(below[x]) - start) + np.float32(0.5)
+                    )

@@ -61,7 +61,7 @@ def working_image(
             _stretch_plane(plane.reshape(-1), start, end - start)
     np.clip(planes, 0, 1, out=planes)
     if valid is not None:
-        planes = _fill_from_nearest(planes, valid)
+        planes = fill_from_nearest(planes, valid)
     return WorkingImage(planes, valid, low, high, picture.is_rgb)
 
 
@@ -140,7 +140,7 @@ def _replace_hot_pixels(plane: np.ndarray, valid: np.ndarray | None) -> None:
             plane[y, x] = np.median(plane[around][ordinary[around]])
 
 
-def _fill_from_nearest(planes: np.ndarray, valid: np.ndarray) -> np.ndarray:
+def fill_from_nearest(planes: np.ndarray, valid: np.ndarray) -> np.ndarray:
     """Hide what lies under the mask, so that neither it nor the mask's rim looks like an edge."""
     from scipy.ndimage import distance_transform_edt
 

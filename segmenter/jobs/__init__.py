@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, TypedDict, Union
 
+from segmenter.finishing import EncodeOptions
 from segmenter.options import (
     BackboneOptions,
     ClassOptions,
@@ -63,7 +64,7 @@ class CountOptions(ThingOptions, BackboneOptions, ReadOptions, total=False):
     """Of `count`."""
 
 
-class NoFiles(TypedDict):
+class NoOptions(TypedDict):
     pass
 
 
@@ -106,8 +107,10 @@ class Job:
     """The kinds of output by default."""
     noun: str
     """What it finds."""
-    files: type = NoFiles
+    files: type = NoOptions
     """The further files that a run reads for it."""
+    finish: type = NoOptions
+    """The options that change only its `cutout` output."""
     hints: tuple[str, ...] = ()
     """The options that, like marks, correct one image, and that it keeps in later runs."""
     kept_with_hints: tuple[str, ...] = ()
@@ -140,6 +143,7 @@ JOBS = {
             saves=("mask", "cutout"),
             noun="object",
             files=CutoutFiles,
+            finish=EncodeOptions,
             hints=("box", "boxes", "points"),
             kept_with_hints=("classes",),
         ),

@@ -1,1 +1,1 @@
-"""What is done to label images: runs, pieces, refinement, measures, polygons and mattes."""
+"""What is done to label images: runs, pieces, refinement, measures and polygons."""

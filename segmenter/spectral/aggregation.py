@@ -11,10 +11,11 @@ FAINT = 0.05  # share of a node's strongest tie below which smoothing would only
 DAMPING = 0.8  # of the Jacobi step; on image graphs it converges faster than the usual 2/3
 
 
-def transfers(laplacian: Rows, kept: np.ndarray) -> tuple[Rows, Rows]:
+def transfers(laplacian: Rows, kept: np.ndarray, smoothed: bool = True) -> tuple[Rows, Rows]:
     """The (nodes, aggregates) interpolation, whose rows sum to 1, and its transpose.
 
-    No two of the nodes in `kept` share an aggregate.
+    No two of the nodes in `kept` share an aggregate. Unless `smoothed`, a node follows its own
+    aggregate alone, which is weaker and much cheaper to coarsen with.
     """
     indptr, indices, data = laplacian
     nodes = len(indptr) - 1
@@ -34,7 +35,8 @@ def transfers(laplacian: Rows, kept: np.ndarray) -> tuple[Rows, Rows]:
     # Following strongest ties ends in an aggregate, since they grow along the way.
     while len(loose := np.flatnonzero(aggregate < 0)):
         aggregate[loose] = aggregate[closest[loose]]
-    prolong = Rows(*_smooth(*ties.unsigned(), aggregate))
+    plain = np.arange(nodes + 1, dtype=np.int32), aggregate, np.ones(nodes)
+    prolong = Rows(*(_smooth(*ties.unsigned(), aggregate) if smoothed else plain))
     return prolong, prolong.transposed(count + len(alone))
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmenter.jit import kernel
+from segmenter.jit import helper, kernel
 
 
 class Rows(NamedTuple):
@@ -52,6 +52,17 @@ class Rows(NamedTuple):
         return self.indptr.view(np.uint32), self.indices.view(np.uint32), self.data
 
 
+@helper
+def _row_times_vector(
+    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, row: int, block: np.ndarray
+) -> float:
+    """For a block of one column, whose sum can stay in a register."""
+    total = 0.0
+    for at in range(indptr[row], indptr[row + 1]):
+        total += data[at] * block[indices[at], 0]
+    return total
+
+
 @kernel
 def _add_product(
     indptr: np.ndarray,
@@ -61,6 +72,9 @@ def _add_product(
     out: np.ndarray,
 ) -> None:
     for row in range(len(out)):
+        if out.shape[1] == 1:
+            out[row, 0] += _row_times_vector(indptr, indices, data, row, block)
+            continue
         for at in range(indptr[row], indptr[row + 1]):
             entry, other = data[at], indices[at]
             for column in range(out.shape[1]):
@@ -81,6 +95,11 @@ def _restricted_residual(
 ) -> None:
     residual = np.empty(rhs.shape[1])
     for row in range(len(rhs)):
+        if len(residual) == 1:
+            left = rhs[row, 0] - _row_times_vector(indptr, indices, data, row, solution)
+            for at in range(prolong_indptr[row], prolong_indptr[row + 1]):
+                out[prolong_indices[at], 0] += prolong_data[at] * left
+            continue
         for column in range(len(residual)):
             residual[column] = rhs[row, column]
         for at in range(indptr[row], indptr[row + 1]):
@@ -107,6 +126,10 @@ def _relax(
     residual = np.empty(columns)
     for step in range(rows):
         row = np.uint32(rows - 1 - step if backward else step)
+        if columns == 1:
+            left = rhs[row, 0] - _row_times_vector(indptr, indices, data, row, out)
+            out[row, 0] += left * (1 / pivots[row])
+            continue
         for column in range(columns):
             residual[column] = rhs[row, column]
         for at in range(indptr[row], indptr[row + 1]):

@@ -1,6 +1,8 @@
 """The AMG hierarchy: LOBPCG's preconditioner, and the source of its start vectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
@@ -24,6 +26,10 @@ class Level:
     """None for the identity."""
     prolong: Rows
     aggregates: int
+
+    @cached_property
+    def diagonal(self) -> np.ndarray:
+        return self.laplacian.diagonal()
 
     def weigh(self, vectors: np.ndarray) -> np.ndarray:
         return vectors if self.mass is None else self.mass @ vectors
@@ -99,19 +105,34 @@ class Hierarchy:
     def cycle(
         self, rhs: np.ndarray, shift: float, depth: int = 0, guess: np.ndarray | None = None
     ) -> np.ndarray:
-        """Roughly solve L x = rhs for all columns at once, by a symmetric multigrid cycle.
+        """Modes below `shift` are damped, or they would drown the others."""
 
-        Modes below `shift` are damped, or they would drown the others. A `guess` is updated.
-        """
-        if depth == len(self.levels):
-            return self.vectors @ (self.vectors.T @ rhs / (self.values + shift)[:, None])
-        level = self.levels[depth]
-        matrix, rhs = level.laplacian, np.ascontiguousarray(rhs)
-        pivots = matrix.diagonal() + shift * (1 if level.mass is None else level.mass.diagonal())
-        solution = np.zeros(rhs.shape) if guess is None else guess
-        matrix.relax(pivots, rhs, solution, backward=False)
-        left = np.zeros((level.aggregates, rhs.shape[1]))
-        matrix.restricted_residual(level.prolong, rhs, solution, left)
-        level.prolong.add_product(self.cycle(left, shift, depth + 1), solution)
-        matrix.relax(pivots, rhs, solution, backward=True)
-        return solution
+        def coarsest(left: np.ndarray) -> np.ndarray:
+            return self.vectors @ (self.vectors.T @ left / (self.values + shift)[:, None])
+
+        return cycle(self.levels[depth:], coarsest, rhs, shift, guess)
+
+
+def cycle(
+    levels: list[Level],
+    coarsest: Callable[[np.ndarray], np.ndarray],
+    rhs: np.ndarray,
+    shift: float = 0,
+    guess: np.ndarray | None = None,
+) -> np.ndarray:
+    """Roughly solve L x = rhs for all columns at once, by a symmetric multigrid cycle.
+
+    A `guess` is updated.
+    """
+    if not levels:
+        return coarsest(rhs)
+    level, *coarser = levels
+    matrix, rhs = level.laplacian, np.ascontiguousarray(rhs)
+    pivots = level.diagonal + shift * (1 if level.mass is None else level.mass.diagonal())
+    solution = np.zeros(rhs.shape) if guess is None else guess
+    matrix.relax(pivots, rhs, solution, backward=False)
+    left = np.zeros((level.aggregates, rhs.shape[1]))
+    matrix.restricted_residual(level.prolong, rhs, solution, left)
+    level.prolong.add_product(cycle(coarser, coarsest, left, shift), solution)
+    matrix.relax(pivots, rhs, solution, backward=True)
+    return solution

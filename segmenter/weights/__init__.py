@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from segmenter.image.working import WorkingImage
     from segmenter.weights.affinity import Affinity
 
+Team = tuple[tuple[str, float], ...]
+"""Models by name, with their shares of the answer."""
+
 
 @dataclass(frozen=True)
 class Weighting:
@@ -30,10 +33,10 @@ class Weighting:
     """Whether its connected regions are as good on superpixels that were made in a hurry."""
     class_looks: str = "affinity:plain_looks"
     """The function that describes nodes for `graph="similar"`."""
-    object_prior: tuple[str, str] | None = None
-    """How a cut-out finds the object by itself, if not by contrast: a prior, and its model."""
-    hint_models: tuple[tuple[str, float], ...] = ()
-    """The networks that answer a cut-out's hints, with their shares. With none, the graph does."""
+    object_models: Team = ()
+    """The networks that find a cut-out's object by themselves. With none, the graph does."""
+    hint_models: Team = ()
+    """The same for those that answer its hints."""
     backbone: str | None = None
     """The module whose `load` and `on_gpu` look after a large model that a run should share."""
     worker_bytes: float = 250e6
@@ -64,14 +67,14 @@ WEIGHTINGS = {
         "learned:learned",
         quick_superpixels=True,
         class_looks="things:looks_with_things",
-        object_prior=("salient", "learned_object"),
+        object_models=(("learned_object", 1),),
         hint_models=(("learned_hints", 1),),
     ),
     "deep": Weighting(
         "deep:deep",
         reads=("backbone", "device"),
         class_looks="things:looks_with_things",
-        object_prior=("cued", "deep_object"),
+        object_models=(("deep_object", 0.65), ("learned_object", 0.35)),
         hint_models=(("deep_hints", 0.65), ("learned_hints", 0.35)),
         backbone="backbone",
         worker_bytes=900e6,

@@ -18,8 +18,8 @@ class Affinity:
     """(nodes, C) mean colours or grays."""
     threshold: float
     """At the default detail, each eigenvalue below this stands for one segment."""
-    traits: tuple[np.ndarray, ...] = ()
-    """Further (nodes, C) descriptions, in which a distance of 1 is clearly different."""
+    tokens: np.ndarray | None = None
+    """(C, rows, columns) the backbone's features of the whole image, where it has run."""
 
 
 def plain_looks(image: WorkingImage, graph: RegionGraph, affinity: Affinity) -> np.ndarray:

@@ -21,7 +21,8 @@ def deep(image: WorkingImage, graph: RegionGraph, options: GraphOptions) -> Affi
     network, views = shipped("deep"), views_for(options)
     pixels = network.settings["view_pixels"] * min(views, _MOST_VIEWS)
     [tokens] = shipped("deep_projection")(backbone_features(image, pixels, options))
-    return evidence(network, image, graph, tokens, views).affinity(shipped("deep_judge"))
+    affinity = evidence(network, image, graph, tokens, views).affinity(shipped("deep_judge"))
+    return replace(affinity, tokens=tokens.reshape(-1, *tokens.shape[2:]).astype(np.float16))
 
 
 def backbone_features(image: WorkingImage, pixels: float, options: GraphOptions) -> np.ndarray:
@@ -36,6 +37,16 @@ def window_tokens(rgb: np.ndarray, patches: int, options: GraphOptions) -> np.nd
     """(C, patches, patches) leading components of the backbone's features, for any RGB planes."""
     features = backbone.features(resize(rgb, (patches * backbone.PATCH,) * 2), options)
     return shipped("deep_projection")(features)[0].reshape(-1, patches, patches)
+
+
+def tokens_within(tokens: np.ndarray, window: np.ndarray, cells: int) -> np.ndarray:
+    """(C, cells, cells), interpolated. The window is in shares of the tokens' height and width."""
+    centres = window[0] + np.outer(np.arange(cells) + 0.5, window[1] - window[0]) / cells
+    down, across = (
+        (1 - np.abs((shares * count - 0.5).clip(0, count - 1)[:, None] - np.arange(count))).clip(0)
+        for shares, count in zip(centres.T, tokens.shape[1:], strict=True)
+    )
+    return down.astype(np.float32) @ tokens.astype(np.float32) @ across.T.astype(np.float32)
 
 
 def evidence(

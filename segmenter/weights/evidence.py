@@ -20,8 +20,6 @@ from segmenter.weights.affinity import Affinity
 from segmenter.weights.histograms import histograms
 from segmenter.weights.merging import Regions, merge_levels, share_apart
 
-_KEPT = 64  # of each backbone layer's principal components, for cut-outs
-
 
 def views_for(options: GraphOptions) -> float:
     """Up to 8,000 superpixels the image is judged as a whole; beyond, as this many parts."""
@@ -95,8 +93,7 @@ class Evidence:
         # A featureless strip has small eigenvalues merely because it is long.
         featureless = graph.length.mean() / max(graph.nodes.shape) ** 2
         threshold = min(threshold, 0.3 * featureless)
-        semantics = (1.5 * layer[:, :_KEPT].astype(np.float16) for layer in self.semantics)
-        return Affinity(weights, levels, self.color, threshold, (self.embedding, *semantics))
+        return Affinity(weights, levels, self.color, threshold)
 
 
 @kernel

@@ -86,6 +86,16 @@ def test_failures_come_first_names_stay_text_and_the_controls_work(draw, segment
     assert seen["filtered"] == ["a10.png"]
 
 
+def test_cut_outs_open_with_the_least_confident_first(samples, browse):
+    Path("in").mkdir()
+    for name in ("astronaut.jpg", "coffee.jpg", "rocket.jpg"):
+        Path("in", name).write_bytes((samples / name).read_bytes())
+    Image.new("L", (60, 60)).save("in/nothing.png")
+    items = sorted(segmenter.cutout_folder("in", "out"), key=lambda item: item.confidence or 0)
+    assert items[0].k == 0
+    assert browse("return names();") == [item.source.name for item in items]
+
+
 def test_ten_thousand_images_are_drawn_a_page_at_a_time(draw, segment, browse):
     draw("in/a.png", "in/b.png")
     segment()

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from segmenter.labels import matte
+from segmenter.matting import matte
 from tests.export.handmade import SHAPES, decoded, exported
 
 RED, GREEN = np.array([200, 30, 40]), np.array([20, 230, 60])
@@ -58,11 +58,11 @@ def test_the_sources_own_alpha_is_kept(coverage):
     assert np.array_equal(cut, source * (alpha > 0)[..., None])
 
 
-def test_bands_leave_no_seams(monkeypatch):
+def test_strips_leave_no_seams(monkeypatch):
     labels = SHAPES["rings"] == 2
     photo = mixed(ndimage.gaussian_filter(labels * 1.0, 1.5))
     whole = decoded(exported("cutout", labels, photo))
-    monkeypatch.setattr(matte, "_BAND_PIXELS", 3 * labels.shape[1])
+    monkeypatch.setattr(matte, "_STRIP_PIXELS", 3 * labels.shape[1])
     assert np.array_equal(decoded(exported("cutout", labels, photo)), whole)
 
 

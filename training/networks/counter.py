@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from training.networks.unet import block, normalized
+from training.networks.unet import block, halving, normalized
 
 _WIDTHS = 16, 32, 64, 64, 64  # from a half to a thirty-second of the view
 _FAINTEST = 0.01  # of the view's range; less local contrast than this is not raised further
@@ -17,12 +17,12 @@ class CountNetwork(nn.Module):
         self.down = nn.ModuleList(
             [
                 block(16, half),
-                _halving(half, quarter).extend(block(quarter, quarter)),
-                _halving(quarter, eighth).extend(block(eighth, eighth)),
-                _halving(eighth, sixteenth)
+                halving(half, quarter).extend(block(quarter, quarter)),
+                halving(quarter, eighth).extend(block(eighth, eighth)),
+                halving(eighth, sixteenth)
                 .extend(block(sixteenth, sixteenth))
                 .extend(block(sixteenth, sixteenth)),
-                _halving(sixteenth, last).extend(block(last, last)).extend(block(last, last)),
+                halving(sixteenth, last).extend(block(last, last)).extend(block(last, last)),
             ]
         )
         self.narrow = nn.ModuleList(
@@ -50,12 +50,6 @@ class CountNetwork(nn.Module):
     def forward(self, planes):
         fine, way, _ = self.logits(planes[None])  # the coarse answer only helps the fitting
         return fine[0], way[0]
-
-
-def _halving(inputs, outputs):
-    layers = block(inputs, outputs)
-    layers[0].stride = 2, 2
-    return layers
 
 
 def _local_contrast(planes):

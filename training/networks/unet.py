@@ -17,6 +17,12 @@ def block(inputs, outputs):
     return normalized(inputs, outputs, 3).append(nn.ReLU(inplace=True))
 
 
+def halving(inputs, outputs):
+    layers = block(inputs, outputs)
+    layers[0].stride = 2, 2
+    return layers
+
+
 def centred(lab):
     """Lab / 100, brought to about unit spread."""
     gain, shift = torch.tensor([[4.0, 8, 8], [-2, 0, 0]])[..., None, None]

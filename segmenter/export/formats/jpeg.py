@@ -10,8 +10,10 @@ _QUALITY = 85
 _PROFILE_BYTES = 65_519  # what one APP2 segment holds after its own header
 
 
-def encode_jpeg(rgb: np.ndarray, profile: bytes | None) -> bytes:
-    data = memoryview(imagecodecs.jpeg8_encode(rgb, level=_QUALITY))
+def encode_jpeg(
+    rgb: np.ndarray, profile: bytes | None, quality: int = _QUALITY, subsampling: str = "420"
+) -> bytes:
+    data = memoryview(imagecodecs.jpeg8_encode(rgb, level=quality, subsampling=subsampling))
     after_jfif = 4 + int.from_bytes(data[4:6])
     return b"".join([data[:after_jfif], *_profile_segments(profile or b""), data[after_jfif:]])
 

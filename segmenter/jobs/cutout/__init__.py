@@ -1,6 +1,7 @@
 """`cutout`: the object that stands out, the one that hints pick, or one for each box."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -9,8 +10,12 @@ from segmenter.errors import within_memory
 from segmenter.jobs import CutoutOptions, ObjectOptions
 from segmenter.jobs.cutout.automatic import automatic
 from segmenter.jobs.cutout.hints import Hints
+from segmenter.jobs.cutout.patch import Patch
+from segmenter.jobs.cutout.question import Question
+from segmenter.jobs.cutout.selection import matted, selected
 from segmenter.labels.numbering import number_segments
 from segmenter.labels.windows import part
+from segmenter.matting.edge import Edge
 from segmenter.options import settled, showing_options
 from segmenter.pipeline import ImageGraph
 from segmenter.reading import ImageSource, read_picture
@@ -50,26 +55,24 @@ def cut_out(image: ImageGraph, hints: Hints, options: ObjectOptions) -> Segmenta
         from segmenter.jobs.cutout.sharing import objects_in_boxes
 
         labels, confidence = objects_in_boxes(image, hints.boxes, hints, options["min_area"])
+        sketch, boxes = None, tuple(hints.boxes)
     else:
-        labels, confidence = _one_object(image, hints, options)
-    parts = image.labels_at_nodes(labels)
-    result = image.result(labels, confidence, image.partitioner.given(parts))
+        patch, box = _one_object(image, hints, options["min_area"])
+        labels, k = np.zeros(image.picture.shape, np.int32), int(patch.mask.any())
+        part(labels, patch.window)[:] = patch.mask
+        if options["instances"]:
+            labels, k = number_segments(labels - 1, {"instances": True, "min_area": 0}, False)
+        confidence = np.full(k, patch.confidence)
+        sketch, boxes = patch.sketch, () if box is None else (box,)
+    cut = image.partitioner.given(image.labels_at_nodes(labels))
+    edge = Edge(sketch, bool(image.weighting.object_models), hints.marks, hints.clicks, boxes)
+    result = replace(image.result(labels, confidence, cut), edge=edge)
     return result.named(hints.classes[0] if hints.boxes is None else hints.classes)
 
 
-def _one_object(
-    image: ImageGraph, hints: Hints, options: ObjectOptions
-) -> tuple[np.ndarray, np.ndarray]:
-    if hints.given:
-        from segmenter.jobs.cutout.selection import selected
-
-        patch = selected(image, hints).answer(image.picture, options["min_area"])
-        labels = np.zeros(image.picture.shape, np.int32)
-        part(labels, patch.window)[:] = patch.mask
-        k, confidence = int(patch.mask.any()), patch.confidence
-    else:
-        labels, confidence = automatic(image, options["min_area"])
-        k = int(labels.max())
-    if options["instances"]:
-        labels, k = number_segments(labels - 1, {"instances": True, "min_area": 0}, connected=False)
-    return labels, np.full(k, confidence)
+def _one_object(image: ImageGraph, hints: Hints, min_area: int) -> tuple[Patch, np.ndarray | None]:
+    """With the box that still limits it."""
+    if hints.trimap is not None and not hints.clicks and not min_area:
+        return matted(image, hints.trimap), None  # which spares listing every marked pixel
+    question = selected(image, hints) if hints.given else Question(before=image.kept(automatic))
+    return question.answer(image.picture, min_area), question.box

@@ -13,41 +13,51 @@ from segmenter.jobs.cutout.question import Question
 from segmenter.labels.windows import area, resized_part, sides, whole
 from segmenter.models import shipped
 from segmenter.pipeline import ImageGraph
-from segmenter.weights.deep import window_tokens
+from segmenter.weights import Team
+from segmenter.weights.deep import tokens_within, window_tokens
 
 # From the three leading components of unrelated channels to colours that a network can tell apart.
 _FALSE_COLOURS = np.array([[1, 1, 0.5], [1, -1, 0.5], [1, 0, -1]], np.float32)
-_TOKEN_CELL, _PATCHES = 16, 15  # pixels of a network's input, and the backbone's along a side
+_TOKEN_CELL = 16  # pixels of a network's input
 _MEMORY = 0.5  # shown the mask so far at full strength, a network changes too little of it
 _GRAPH_SAY, _FIRMNESS = 2.0, 0.02  # the log odds that the graph can add, and how far it spreads
 _ENOUGH = 100  # nodes in a window, for the image's graph to know what it holds
 
 
 def look_at(image: ImageGraph, question: Question, window: np.ndarray) -> Look:
-    if not image.weighting.hint_models:
+    if not (models := image.weighting.hint_models):
         everything = whole(image.picture.shape)
         if area(window) * len(image.graph) < area(everything) * min(_ENOUGH, len(image.graph) / 4):
             image = ImageGraph.of(image.picture.cropped(window), image.options)
         else:
             window = everything
         return Look(window, contrast_odds(image, question, window))
-    look = Look(window, _network_odds(image, question, window))
+    side = shipped(models[0][0]).settings["side"]
+    look = Look(window, network_odds(image, models, question, window, side))
     # Clicks leave more open than a box does, and the graph's boundaries help to settle it.
     is_open = question.box is None and len(image.graph)
     return look.with_odds(look.odds + _GRAPH_SAY * _spread(image, look)) if is_open else look
 
 
-def _network_odds(image: ImageGraph, question: Question, window: np.ndarray) -> np.ndarray:
-    """A second network sees the mirror image, so that the two err in different places."""
-    models, odds = image.weighting.hint_models, 0
-    side = shipped(models[0][0]).settings["side"]
-    rgb, hints = _colours(image, window, side), question.planes(window, side // 2)
+def network_odds(
+    image: ImageGraph,
+    models: Team,
+    question: Question,
+    window: np.ndarray,
+    side: int,
+    mirrored: bool = False,
+) -> np.ndarray:
+    """A second network sees the first one's mirror image, so that they err in different places."""
+    rgb, hints, odds = _colours(image, window, side), question.planes(window, side // 2), 0
     hints[3] *= _MEMORY
-    for (name, share), step in zip(models, (1, -1), strict=False):
-        network, inputs = shipped(name), [rgb, hints]
-        if network.card["depends_on"]:
-            tokens = window_tokens(rgb, _PATCHES, image.options)
-            inputs.append(resize(tokens, (side // _TOKEN_CELL,) * 2))
+    for (name, share), step in zip(models, (-1, 1) if mirrored else (1, -1), strict=False):
+        network, inputs, cells = shipped(name), [rgb, hints], side // _TOKEN_CELL
+        if patches := network.settings.get("patches"):
+            tokens = window_tokens(rgb, patches, image.options)
+            inputs.append(resize(tokens, (cells, cells)))
+        elif "deep_projection" in network.card["depends_on"]:
+            assert image.affinity.tokens is not None
+            inputs.append(tokens_within(image.affinity.tokens, window / image.picture.shape, cells))
         odds += share * network(*(planes[..., ::step] for planes in inputs))[0][0, :, ::step]
     return np.asarray(odds)
 

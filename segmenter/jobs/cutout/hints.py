@@ -1,7 +1,7 @@
 """What the user said about the objects, checked, in the picture's pixels."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from segmenter.jobs import ObjectOptions
 from segmenter.jobs.cutout.patch import Patch
 from segmenter.jobs.cutout.question import Question
 from segmenter.labels.windows import area, common, whole
+from segmenter.matting.trimap import is_trimap
 from segmenter.options import DEFAULT_CLASS, box_corners, box_list, check_beside_boxes, point_list
 from segmenter.reading import read_marks, read_mask
 from segmenter.reading.sources import name_of
@@ -24,8 +25,9 @@ Click = tuple[int, int, bool]
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    marked: Question
-    """The marks, and the one `box`."""
+    box: np.ndarray | None
+    marks: np.ndarray | None
+    """(H, W) uint8, with none on pixels that are left out."""
     clicks: tuple[Click, ...]
     start: Patch | None
     boxes: list[np.ndarray] | None
@@ -42,12 +44,29 @@ class Hints:
             boxes = [_window(corners, picture) for corners in box_list(boxes)]
         corners = None if box is None else _window(box_corners(box), picture)
         return cls(
-            Question(corners, *(() if marks is None else _marked(marks, picture))),
+            corners,
+            None if marks is None else _marks(marks, picture),
             tuple(_clicks(options["points"], picture)),
             None if start is None else _start(start, picture),
             boxes,
             _classes(classes, 1 if boxes is None else len(boxes)),
         )
+
+    @cached_property
+    def marked(self) -> Question:
+        """The marks, and the one `box`."""
+        if self.marks is None:
+            return Question(self.box)
+        pixels = np.flatnonzero(self.marks != 0)
+        places = np.column_stack(np.divmod(pixels, self.marks.shape[1]))
+        sides = self.marks.ravel()[pixels]
+        return Question(self.box, places[sides == OBJECT], places[sides == BACKGROUND])
+
+    @cached_property
+    def trimap(self) -> np.ndarray | None:
+        """The marks, if they are dense and nothing else says where the object is."""
+        is_alone = self.box is None and not self.start
+        return self.marks if self.marks is not None and is_alone and is_trimap(self.marks) else None
 
     @property
     def has_beginning(self) -> bool:
@@ -69,7 +88,7 @@ class Hints:
 
     def _all_but_clicks(self) -> list[Any]:
         start = (self.start.window, self.start.mask) if self.start else (None, None)
-        return [self.marked.box, self.marked.on, self.marked.off, *start]
+        return [self.box, self.marks, *start]
 
 
 def _window(corners: tuple[float, ...], picture: Picture) -> np.ndarray:
@@ -97,16 +116,22 @@ def _clicks(points: Any, picture: Picture) -> list[Click]:
     return clicks
 
 
-def _marked(source: Any, picture: Picture) -> list[np.ndarray]:
+def _marks(source: Any, picture: Picture) -> np.ndarray:
     marks = read_marks(source, picture)
-    if (most := marks.max()) > BACKGROUND:
+    if (most := marks.max()) == 255 and _has_gray_band(marks):
+        marks = np.select([marks == 255, marks == 0], [OBJECT, BACKGROUND])
+    elif most > BACKGROUND:
         raise SegmenterError(
             f"{name_of(source, 'marks')}: a cut-out's marks are 0 unmarked, 1 object and "
             f"2 background, not {most}"
         )
-    pixels = np.flatnonzero(marks != 0 if picture.valid is None else (marks != 0) & picture.valid)
-    places = np.column_stack(np.divmod(pixels, marks.shape[1]))
-    return [places[marks.ravel()[pixels] == label] for label in (OBJECT, BACKGROUND)]
+    return (marks if picture.valid is None else marks * picture.valid).astype(np.uint8)
+
+
+def _has_gray_band(marks: np.ndarray) -> bool:
+    """As in a trimap that matting tools write: white, black, and one gray for the unknown."""
+    grays = np.bincount(marks[(marks > 0) & (marks < 255)], minlength=255)
+    return bool(grays[64:192].max() > grays.sum() / 2)
 
 
 def _classes(classes: Any, count: int) -> list[str]:

@@ -5,7 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from segmenter.image import Picture
 from segmenter.labels.windows import bounds, common, holding, holds, joined, part, sides
+from segmenter.matting.sketch import Sketch
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +16,15 @@ class Patch:
     mask: np.ndarray
     """Bool, of the window's size. Nothing writes to it."""
     confidence: float
+    sketch: Sketch | None = None
+    """The soft original, for as long as the mask is as it was drawn from that."""
+
+    @classmethod
+    def drawn_from(cls, sketch: Sketch, picture: Picture, confidence: float) -> Self:
+        mask = sketch.pixels() > 127
+        if picture.valid is not None:
+            mask &= part(picture.valid, sketch.window)
+        return replace(cls.of(mask, confidence, sketch.window[0]), sketch=sketch)
 
     @classmethod
     def of(cls, mask: np.ndarray, confidence: float, corner: np.ndarray | int = 0) -> Self:
@@ -61,4 +72,4 @@ class Patch:
         window = self.reach(holding(np.concatenate([on, off])))
         mask = self.within(window)
         mask[*(on - window[0]).T], mask[*(off - window[0]).T] = True, False
-        return replace(self, window=window, mask=mask)
+        return replace(self, window=window, mask=mask, sketch=None)

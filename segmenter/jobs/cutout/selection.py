@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from segmenter.jobs.cutout.automatic import automatic
 from segmenter.jobs.cutout.editing import boxed, corrected, marked
 from segmenter.jobs.cutout.hints import Hints
 from segmenter.jobs.cutout.patch import Patch
 from segmenter.jobs.cutout.question import Question
+from segmenter.labels.windows import part
+from segmenter.matting.trimap import between_marks
 from segmenter.pipeline import ImageGraph
+from segmenter.reading.strokes import OBJECT
 
 
 def selected(image: ImageGraph, hints: Hints) -> Question:
@@ -38,12 +43,23 @@ def _begun(image: ImageGraph, hints: Hints) -> tuple[Question, int]:
         before = hints.start
     elif question.box is not None:
         before = boxed(image, question.box).drawn(image.picture).clipped(question.box)
+    elif hints.trimap is not None:
+        before = matted(image, hints.trimap)
     elif len(question.on):
         before = marked(image, question).drawn(image.picture)
     else:
-        labels, confidence = automatic(image, 0)
-        before = Patch.of(labels > 0, confidence)
+        before = image.kept(automatic)
     return _answered(image, replace(question, before=before)), done
+
+
+def matted(image: ImageGraph, trimap: np.ndarray) -> Patch:
+    sketch = between_marks(image.picture, trimap, bool(image.weighting.object_models))
+    opacity = sketch.opacity / 255
+    agreement = opacity[opacity > 0.5].sum() / max(np.maximum(opacity, opacity > 0.5).sum(), 1)
+    patch = Patch.drawn_from(sketch, image.picture, agreement)
+    own = part(trimap, window := sketch.window)
+    mask = np.where(own > 0, own == OBJECT, patch.within(window))
+    return replace(patch, window=window, mask=mask)
 
 
 def _answered(image: ImageGraph, question: Question) -> Question:

@@ -1,0 +1,102 @@
+"""What a job knows of its object's edge, and from that the sketch in which a matte is solved."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from segmenter.image import Picture
+from segmenter.labels.windows import bounds, part, sides, widened
+from segmenter.matting.band import grown
+from segmenter.matting.sketch import Sketch, cell_means, first_step
+from segmenter.reading.strokes import BACKGROUND, OBJECT
+
+_LARGE_SIDE = 2000  # larger photos have softer edges
+_HAIR = 0.08  # of the object's size: how far beyond its mask strands are looked for
+_REACH = 6  # cells from a rough outline within which a network may redraw it
+_LOOSE = 0.01  # how firmly a solve holds to a bare mask
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    sketch: Sketch | None = None
+    """The one that the labels were drawn from."""
+    is_learned: bool = False
+    """Whether a network may make one."""
+    marks: np.ndarray | None = None
+    """(H, W) uint8, which the matte obeys like the two below."""
+    clicks: tuple[tuple[int, int, bool], ...] = ()
+    boxes: tuple[np.ndarray, ...] = ()
+
+    def known(self, labels: np.ndarray) -> np.ndarray | None:
+        """(H, W) uint8: 1 where the matte must be opaque, and 2 where it must be clear."""
+        if self.marks is None and not self.clicks and not self.boxes:
+            return None
+        known = np.zeros(labels.shape, np.uint8)
+        if self.boxes:
+            known[labels == 0] = BACKGROUND
+            for box in self.boxes:
+                part(known, widened(box, 0, labels.shape))[:] = 0
+        if self.marks is not None:
+            np.copyto(known, self.marks, where=self.marks > 0)
+        for row, column, is_object in self.clicks:
+            known[row, column] = OBJECT if is_object else BACKGROUND
+        return known
+
+    def sketched(self, picture: Picture, labels: np.ndarray, known: np.ndarray | None) -> Sketch:
+        if self.sketch:
+            return _with_its_rim(self.sketch)
+        if not (mask := labels != 0).any():
+            nothing = np.zeros((1, 1), np.uint8)
+            return Sketch(np.array([[0, 0], [1, 1]]), 1, nothing, nothing > 0)
+        if not self.is_learned:
+            return _narrow(picture, mask)
+        window = surroundings(bounds(mask), picture)
+        # A hard mask has hair wrong by more than one look can mend, so this begins further off.
+        step = 2 * first_step(window)
+        rough = rough_sketch(window, step, cell_means(part(mask, window)[..., None], step)[0])
+        sketch = _redrawn_beside_marks(rough, picture, known).closer()
+        sketch = _redrawn_beside_marks(sketch, picture, known).detailed(picture)
+        return _with_its_rim(sketch if known is None else sketch.obeying(known))
+
+
+def surroundings(thing: np.ndarray, picture: Picture) -> np.ndarray:
+    return widened(thing, _HAIR * sides(thing).max() + 4, picture.shape)
+
+
+def rough_sketch(window: np.ndarray, step: int, opacity: np.ndarray) -> Sketch:
+    """From an opacity in 0..1 on the window's cells."""
+    is_open = grown(opacity > 0.02, _REACH) & grown(opacity < 0.98, _REACH)
+    return Sketch(window, step, (255 * opacity + 0.5).astype(np.uint8), is_open)
+
+
+def _redrawn_beside_marks(before: Sketch, picture: Picture, known: np.ndarray | None) -> Sketch:
+    """Without each connected change that a mark objects to, or a click would keep one pixel."""
+    sketch = before.redrawn(picture)
+    if known is None:
+        return sketch
+    inside, (on, off) = sketch.opacity > 127, sketch.shares_marked(known)
+    changes, _ = ndimage.label(inside != (before.opacity > 127))
+    refused = np.setdiff1d(changes[np.where(inside, off, on) > 0], 0)
+    undone = grown(np.isin(changes, refused), 1)
+    opacity = np.where(undone, before.opacity, sketch.opacity)
+    return replace(sketch, opacity=opacity, is_open=sketch.is_open & ~undone)
+
+
+def _with_its_rim(sketch: Sketch) -> Sketch:
+    """Open all along the outline, and hard wherever it is not open."""
+    inside = sketch.opacity > 127
+    is_open = sketch.is_open | (grown(inside, 1) & grown(~inside, 1))
+    opacity = np.where(is_open, sketch.opacity, inside * np.uint8(255))
+    return replace(sketch, opacity=opacity, is_open=is_open)
+
+
+def _narrow(picture: Picture, mask: np.ndarray) -> Sketch:
+    """A few pixels on each side of the outline. Thin parts and gaps stay as they are."""
+    reach = 3 if max(mask.shape) > _LARGE_SIDE else 2
+    window = widened(bounds(mask), 2 * reach + 1, mask.shape)
+    inside = part(mask, window)
+    outside = ~inside if picture.valid is None else ~inside & part(picture.valid, window)
+    rim = grown(inside, reach) & grown(outside, reach)
+    is_open = rim & np.where(inside, grown(inside & ~rim, reach), grown(outside & ~rim, reach))
+    return Sketch(window, 1, inside * np.uint8(255), is_open, _LOOSE)

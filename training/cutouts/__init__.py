@@ -1,0 +1,1 @@
+"""The networks behind the automatic cut-out and its matte, and the scenes that teach them."""
