@@ -31,7 +31,12 @@ def sheet(name: str, captions: list[str], rows: list[list[np.ndarray]]) -> None:
 
 
 def on_white(image: np.ndarray, **hints: object) -> np.ndarray:
-    return np.where(segmenter.cutout(image, **hints).labels[..., None] > 0, image, np.uint8(255))
+    return segmenter.cutout(image, **hints).rgba(background="white")[..., :3]
+
+
+def matted(image: np.ndarray) -> list[np.ndarray]:
+    result = segmenter.cutout(image)
+    return [image, np.uint8(255 * result.alpha()), result.rgba(background="teal")[..., :3]]
 
 
 def from_boxes(image: np.ndarray, boxes: list[tuple[int, ...]]) -> np.ndarray:
@@ -93,6 +98,7 @@ def main() -> None:
     ]
     sheet("peers", ["segmenter", *others], rows)
     sheet("objects", ["three boxes", "one click", "a second click"], objects(astronaut))
+    sheet("cutouts", ["photo", "alpha()", "--background teal"], [matted(astronaut), matted(coffee)])
     sheet("classes", ["strokes", "segmenter classify"], classes(coffee))
     sheet("count", ["photo", "segmenter count"], [[coins, segmenter.count(coins).overlay()]])
 

@@ -13,7 +13,7 @@ from segmenter.reading.strokes import BACKGROUND, OBJECT
 
 _LARGE_SIDE = 2000  # larger photos have softer edges
 _HAIR = 0.08  # of the object's size: how far beyond its mask strands are looked for
-_REACH = 6  # cells from a rough outline within which a network may redraw it
+_REACH = 10  # cells from a rough outline within which a network may redraw it
 _LOOSE = 0.01  # how firmly a solve holds to a bare mask
 
 

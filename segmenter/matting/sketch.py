@@ -16,7 +16,7 @@ from segmenter.reading.strokes import BACKGROUND, OBJECT
 _FIRST_CELLS = 480**2  # at most, in the view that corrects a rough outline
 _USUAL_CELLS, _MOST_CELLS = 1_000_000, 3_300_000
 _FEW_OPEN = 15_000  # cells: a narrow band is cheap to follow further, and a wide one is soft anyway
-_DOUBT = 0.2  # the chance of an error, or of a mixed pixel, from which a cell stays open
+_DOUBT = 0.15  # the chance of an error, or of a mixed pixel, from which a cell stays open
 _BLOCK, _CONTEXT = 16, 8  # cells: views are made of blocks, with a rim that is only looked at
 _SMALL_TILE, _LARGE_TILE = 4, 20  # blocks along a side
 
@@ -31,7 +31,7 @@ class Sketch:
     """(h, w) uint8."""
     is_open: np.ndarray
     """(h, w) bool: where the opacity may be wrong, or lies between the two ends."""
-    firmness: float = 0.03
+    firmness: float = 0.01
     """How firmly a solve holds to the opacity. Infinite once it has been solved."""
 
     def pixels(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from training.pretrained import resumed_hint_network
 from training.tokens import thinned_tokens, tokens_of
 from training.workshop import exported
 
-STEPS = {"learned_object": 11_000, "deep_object": 4000}
+STEPS = {"learned_object": 11_000, "deep_object": 3600}
 BATCH, STUDIO_SCENES = 16, 7000
 DEEP_SCENES, PATCHES = 7000, 20  # whose backbone features are kept, and those along a side
 SHARES = {"duts": 0.61, "ecssd": 0.06, "studio": 0.315, "empty": 0.015}

@@ -35,8 +35,9 @@ def look_at(image: ImageGraph, question: Question, window: np.ndarray) -> Look:
     side = shipped(models[0][0]).settings["side"]
     look = Look(window, network_odds(image, models, question, window, side))
     # Clicks leave more open than a box does, and the graph's boundaries help to settle it.
-    is_open = question.box is None and len(image.graph)
-    return look.with_odds(look.odds + _GRAPH_SAY * _spread(image, look)) if is_open else look
+    if question.box is not None:
+        return look
+    return look.with_odds(look.odds + _GRAPH_SAY * evened(image, look, image.kept(_spreader)))
 
 
 def network_odds(
@@ -77,7 +78,9 @@ def _colours(image: ImageGraph, window: np.ndarray, side: int) -> np.ndarray:
     return np.broadcast_to(resize(planes, (side, side)).clip(0, 1), (3, side, side))
 
 
-def _spread(image: ImageGraph, look: Look) -> np.ndarray:
+def evened(
+    image: ImageGraph, look: Look, spreader: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
     """The look's opinion from -1 to 1, evened out by the Laplacian within the graph's regions."""
     graph, count = image.graph, len(image.graph) + 1
     steps = (np.arange(len(look.odds))[:, None] + 0.5) / len(look.odds)
@@ -85,7 +88,7 @@ def _spread(image: ImageGraph, look: Look) -> np.ndarray:
     nodes = graph.nodes[np.ix_(*places.astype(int).T)].ravel() + 1
     seen, votes = (np.bincount(nodes, w, count) for w in (None, np.tanh(look.odds / 2).ravel()))
     opinion = np.where(seen, votes / seen.clip(1), -1)
-    spread = np.append(-1, image.kept(_spreader)(opinion[1:]))
+    spread = np.append(-1, spreader(opinion[1:]))
     # The graph knows nothing of a thing that covers only a few of its nodes.
     return spread[nodes].reshape(look.odds.shape) * min(1, np.count_nonzero(seen) / _ENOUGH) ** 2
 
