@@ -20,7 +20,7 @@ def colour_of(background: Any) -> tuple[int, ...] | None:
     text = re.sub(r"^([0-9a-f]{6})$", r"#\1", text)  # a shell takes an unquoted # for a comment
     with suppress(ValueError):
         colour = ImageColor.getrgb(f"rgb({text})" if text[:1].isdigit() else text)
-        if len(colour) == 3 and max(colour) <= 255:
+        if len(colour) == 3 and set(colour) <= set(range(256)):
             return colour
     raise OptionError(
         f"background must be a colour such as white, f4f1ea or 244,241,234, not {background!r}"
@@ -28,8 +28,8 @@ def colour_of(background: Any) -> tuple[int, ...] | None:
 
 
 def margin_of(crop: Any) -> tuple[int, float]:
-    """In pixels, and as a share of the object's longer side. One of them is 0."""
-    if found := re.fullmatch(r"(\d{1,9})(?:\.0|px)?|(\d*\.?\d+)(%?)", _text(crop, ",")):
+    """In pixels, and as a share of the object's longer side. One is 0, and 1.0 is a share."""
+    if found := re.fullmatch(r"(?!1\.)(\d{1,9})(?:\.0+|px)?|(\d*\.?\d+)(%?)", _text(crop, ",")):
         pixels, share = int(found[1] or 0), float(found[2] or 0) / (100 if found[3] else 1)
         if pixels <= MOST_PIXELS and share <= 1:
             return pixels, share
@@ -86,15 +86,16 @@ class FinishOptions(TypedDict, total=False):
 
 class EncodeOptions(FinishOptions, total=False):
     format: Annotated[
-        Literal["png", "jpeg", "webp"],
+        Literal["png", "jpeg", "jpg", "webp"],
         Option("png", "The cut-out's file format. jpeg is on white, unless a background is given."),
     ]
 
 
 def recorded(options: Mapping[str, Any]) -> dict[str, str]:
     """Those that change the output, each in one spelling."""
-    plain = {} if options.get("format", "png") == "png" else {"format": options["format"]}
-    if (colour := colour_of(options.get("background"))) is not None:
+    kind, colour = options.get("format", "png"), colour_of(options.get("background"))
+    plain = {} if kind == "png" else {"format": kind.replace("jpg", "jpeg")}
+    if colour := colour or ((255, 255, 255) if kind in ("jpg", "jpeg") else None):
         plain["background"] = f"#{bytes(colour).hex()}"
     if options.get("crop") is not None:
         pixels, share = margin_of(options["crop"])

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -60,6 +59,7 @@ class Segmentation:
     chances: np.ndarray | None = field(default=None, repr=False)
     """Their `probabilities`, at the classifier's scale."""
     edge: Edge = field(default=Edge(), repr=False)
+    """What the matte needs besides the labels."""
 
     @classmethod
     def of_things(cls, picture: Picture, labels: np.ndarray, confidence: np.ndarray) -> Self:
@@ -144,18 +144,18 @@ class Segmentation:
     def rgba(self, **options: Unpack[FinishOptions]) -> np.ndarray:
         """(H, W, 4): the photo, transparent where the label is 0. uint16 for 16-bit RGB."""
         pixels = np.concatenate(
-            list(Finish.of(self.matte, settled(options, FinishOptions)).strips())
+            list(Finish.of(self.matte(), settled(options, FinishOptions)).strips())
         )
         opaque = np.iinfo(pixels.dtype).max
         return pixels if pixels.shape[2] == 4 else np.insert(pixels, 3, opaque, axis=2)
 
     def alpha(self) -> np.ndarray:
         """(H, W) float32 in 0..1: the opacity of `rgba`, with its soft edge."""
-        bands = self.matte.strips()
-        return np.concatenate([b[..., 3] / np.float32(np.iinfo(b.dtype).max) for b in bands])
+        strips = self.matte().strips()
+        return np.concatenate([s[..., 3] / np.float32(np.iinfo(s.dtype).max) for s in strips])
 
-    @cached_property
     def matte(self) -> Matte:
+        """Solved anew each time, as `labels` may have been written to."""
         return Matte.of(self.picture, self.labels, self.edge)
 
     @property

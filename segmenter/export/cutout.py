@@ -11,7 +11,7 @@ from segmenter.errors import SegmenterError, within_memory
 from segmenter.export.formats import jpeg
 from segmenter.export.formats.png import compress_rows, frame_png
 from segmenter.export.kind import Files, Target
-from segmenter.finishing import EncodeOptions, colour_of
+from segmenter.finishing import EncodeOptions, recorded
 from segmenter.matting.finish import Finish, as_bytes
 from segmenter.options import settled, showing_options
 from segmenter.result import Segmentation, checked
@@ -30,11 +30,12 @@ def files(result: Segmentation, target: Target) -> Files:
 @within_memory("give a smaller size or margin")
 def encode(result: Segmentation, **options: Unpack[EncodeOptions]) -> bytes:
     """The bytes of the `cutout` output's file."""
-    settings, picture = settled(options, EncodeOptions), checked(result).picture
+    settings, picture = (
+        settled(recorded(settled(options, EncodeOptions)), EncodeOptions),
+        checked(result).picture,
+    )
     kind, profile = settings["format"], picture.icc_profile
-    if kind == "jpeg" and colour_of(settings["background"]) is None:
-        settings["background"] = "white"
-    finish = Finish.of(result.matte, settings)
+    finish = Finish.of(result.matte(), settings)
     if kind == "png":
         first = next(strips := finish.strips())
         data, shape = compress_rows(chain([first], strips)), (*finish.shape, first.shape[2])

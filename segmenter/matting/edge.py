@@ -9,6 +9,7 @@ from segmenter.image import Picture
 from segmenter.labels.windows import bounds, part, sides, widened
 from segmenter.matting.band import grown
 from segmenter.matting.sketch import Sketch, cell_means, first_step
+from segmenter.matting.trimap import between_marks
 from segmenter.reading.strokes import BACKGROUND, OBJECT
 
 _LARGE_SIDE = 2000  # larger photos have softer edges
@@ -20,11 +21,12 @@ _LOOSE = 0.01  # how firmly a solve holds to a bare mask
 @dataclass(frozen=True, eq=False)
 class Edge:
     sketch: Sketch | None = None
-    """The one that the labels were drawn from."""
+    """The one that the labels were drawn from, before any change to them."""
     is_learned: bool = False
     """Whether a network may make one."""
     marks: np.ndarray | None = None
-    """(H, W) uint8, which the matte obeys like the two below."""
+    """(H, W) uint8, which the matte obeys like the clicks and boxes."""
+    is_trimap: bool = False
     clicks: tuple[tuple[int, int, bool], ...] = ()
     boxes: tuple[np.ndarray, ...] = ()
 
@@ -44,12 +46,15 @@ class Edge:
         return known
 
     def sketched(self, picture: Picture, labels: np.ndarray, known: np.ndarray | None) -> Sketch:
-        if self.sketch:
-            return _with_its_rim(self.sketch)
         if not (mask := labels != 0).any():
             nothing = np.zeros((1, 1), np.uint8)
             return Sketch(np.array([[0, 0], [1, 1]]), 1, nothing, nothing > 0)
-        if not self.is_learned:
+        sketch = self.sketch
+        if not sketch and self.is_trimap and self.marks is not None:
+            sketch = between_marks(picture, self.marks, self.is_learned)
+        if sketch and np.count_nonzero(part(mask, sketch.window)) == np.count_nonzero(mask):
+            return _with_its_rim(_following(sketch, picture, mask, self.marks))
+        if sketch or not self.is_learned:
             return _narrow(picture, mask)
         window = surroundings(bounds(mask), picture)
         # A hard mask has hair wrong by more than one look can mend, so this begins further off.
@@ -81,6 +86,24 @@ def _redrawn_beside_marks(before: Sketch, picture: Picture, known: np.ndarray | 
     undone = grown(np.isin(changes, refused), 1)
     opacity = np.where(undone, before.opacity, sketch.opacity)
     return replace(sketch, opacity=opacity, is_open=sketch.is_open & ~undone)
+
+
+def _following(
+    sketch: Sketch, picture: Picture, mask: np.ndarray, marks: np.ndarray | None
+) -> Sketch:
+    """With what has been added to its mask or taken from it since, and the soft edge of that."""
+    differs = (sketch.pixels() > 127) != (mask := part(mask, sketch.window))
+    if picture.valid is not None:
+        differs &= part(picture.valid, sketch.window)
+    if marks is not None:
+        differs &= part(marks, sketch.window) == 0
+    if not differs.any():
+        return sketch
+    changed, share = (cell_means(one[..., None], sketch.step)[0] for one in (differs, mask))
+    nearest = ndimage.distance_transform_edt(sketch.opacity <= 127, None, False, True)
+    is_new = (changed > 0) | ((changed > 0) & (share < 0.5))[*nearest]
+    opacity = np.where(is_new, 255 * share + 0.5, sketch.opacity).astype(np.uint8)
+    return replace(sketch, opacity=opacity, is_open=sketch.is_open & ~is_new)
 
 
 def _with_its_rim(sketch: Sketch) -> Sketch:

@@ -1,6 +1,6 @@
 """The finishing steps of a cut-out: its frame, its background and its size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -10,10 +10,11 @@ from PIL import Image
 
 from segmenter.finishing import FinishOptions, colour_of, margin_of, size_of
 from segmenter.jit import kernel
-from segmenter.labels.windows import bounds, holding, joined, part, sides, whole
+from segmenter.labels.windows import bounds, sides, whole
 from segmenter.matting.matte import Matte
 
-_SEEN = 25  # of 255: fainter strands may be cropped off
+_SEEN = 63  # of 255: fainter strands may be cropped off, or the object would not look centred
+_STRIP_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Finish:
     frame: np.ndarray
     """The window that is shown. It may reach beyond the picture."""
     shape: tuple[int, int]
+    is_resized: bool
     background: np.ndarray | None
     """RGB in 0..255, in the picture's own colour space."""
 
@@ -40,18 +42,14 @@ class Finish:
             frame = frame.mean(0) + np.outer([-0.5, 0.5], [height, width]) / scale
         colour = colour_of(options["background"])
         background = None if colour is None else _in_profile(colour, matte.picture.icc_profile)
-        return cls(matte, frame, (height, width), background)
+        return cls(matte, frame, (height, width), options["size"] is not None, background)
 
     def strips(self) -> Iterator[np.ndarray]:
         """Rows of RGBA, or of RGB where there is a background."""
-        if self.frame.dtype.kind == "f":
-            return iter([self._resized()])
-        return self._filled(self.matte.strips(self.frame))
-
-    def _filled(self, strips: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        strips = self._resized() if self.is_resized else self.matte.strips(self.frame)
         return (s if self.background is None else over(s, self.background) for s in strips)
 
-    def _resized(self) -> np.ndarray:
+    def _resized(self) -> Iterator[np.ndarray]:
         """In 8 bits. Only what lies in the picture is resampled, so a wide canvas costs little."""
         scale = self.shape / sides(self.frame)
         inner = np.rint((self.frame.clip(0, self.matte.labels.shape) - self.frame[0]) * scale)
@@ -67,10 +65,13 @@ class Finish:
             top += len(strip)
         box = tuple((shown - window[0])[:, ::-1].ravel().tolist())
         resized = source.resize(sides(inner)[::-1].tolist(), Image.Resampling.LANCZOS, box, 2)
-        canvas = np.zeros((*self.shape, 4), np.uint8)
-        part(canvas, inner)[:] = resized.convert("RGBA")
-        canvas[canvas[..., 3] == 0] = 0
-        return next(self._filled([canvas]))
+        (top, left), (height, width) = inner[0].tolist(), self.shape
+        for start in range(0, height, _STRIP_ROWS):
+            rows = min(_STRIP_ROWS, height - start)
+            padded = resized.crop((-left, start - top, width - left, start + rows - top))
+            strip = np.array(padded.convert("RGBA"))
+            strip[strip[..., 3] == 0] = 0
+            yield strip
 
 
 def as_bytes(pixels: np.ndarray) -> np.ndarray:
@@ -94,10 +95,9 @@ def _over(rgba: np.ndarray, background: np.ndarray, full: int, rgb: np.ndarray) 
 
 def _object_window(matte: Matte) -> np.ndarray:
     """With its hair and its soft edge."""
-    window = bounds(matte.labels != 0)
-    if len(soft := matte.band.cells()[matte.opacity > _SEEN / 255]):
-        window = joined(window, matte.sketch.window[0] + holding(soft) * matte.sketch.step)
-    return window.clip(0, matte.labels.shape)
+    window = matte.sketch.window
+    seen = np.concatenate([as_bytes(strip[..., 3]) > _SEEN for strip in matte.strips(window)])
+    return window[0] + bounds(seen) if seen.any() else window
 
 
 def _in_profile(srgb: tuple[int, ...], profile: bytes | None) -> np.ndarray:

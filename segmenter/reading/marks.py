@@ -11,7 +11,14 @@ from segmenter.reading.images import read_companion
 from segmenter.reading.pictures import to_picture
 from segmenter.reading.raster import Raster
 from segmenter.reading.sources import name_of, named_errors
-from segmenter.reading.strokes import is_copy, paint_labels, strokes_on_canvas, strokes_on_photo
+from segmenter.reading.strokes import (
+    BACKGROUND,
+    OBJECT,
+    is_copy,
+    paint_labels,
+    strokes_on_canvas,
+    strokes_on_photo,
+)
 
 _LARGEST = np.iinfo(np.int32).max
 
@@ -20,6 +27,34 @@ def read_marks(source: Any, picture: Picture) -> np.ndarray:
     """(H, W) int32 labels, 0 where unmarked. Green paint is 1 (object), red is 2 (background)."""
     with named_errors(name_of(source, "marks")):
         return marks_in(read_companion(source, picture), picture)
+
+
+def read_object_marks(source: Any, picture: Picture) -> np.ndarray:
+    """(H, W) uint8: 1 on the object, 2 on the background, and 0 elsewhere and where left out."""
+    with named_errors(name_of(source, "marks")):
+        raster = read_companion(source, picture)
+        marks = marks_in(raster, picture)
+        grays = marks
+        if raster.palette is not None and is_gray(shown := to_picture(raster).display):
+            grays = shown[..., 0]
+        if _is_gray_trimap(grays):
+            marks = np.uint8(OBJECT) * (grays == 255) + np.uint8(BACKGROUND) * (grays == 0)
+        elif (most := marks.max()) > BACKGROUND:
+            raise SegmenterError(
+                f"a cut-out's marks are 0 unmarked, 1 object and 2 background, not {most}"
+            )
+    return (marks if picture.valid is None else marks * picture.valid).astype(np.uint8)
+
+
+def _is_gray_trimap(grays: np.ndarray) -> bool:
+    """As matting tools write one: white for the object, and mostly gray between that and black."""
+    if grays.max() != 255:
+        return False
+    from scipy.ndimage import maximum_filter
+
+    is_white = grays == 255
+    beside = grays[~is_white & maximum_filter(is_white, 3)]
+    return bool(np.count_nonzero((beside > 63) & (beside < 255)) > len(beside) / 2)
 
 
 def marks_in(raster: Raster, picture: Picture) -> np.ndarray:

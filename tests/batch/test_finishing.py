@@ -23,7 +23,7 @@ def test_another_finish_replaces_the_cut_out_and_nothing_else(contents):
     assert run(background="white", size=200, crop=0.05, format="jpeg") == "done"
     assert list(contents()) == ["cutout/a.jpg", "mask/a.png"]
     assert Image.open("out/cutout/a.jpg").size == (200, 200)
-    assert run(background="#fff", size="200x200", crop="5%", format="jpeg") == "unchanged"
+    assert run(size="200x200", crop="5%", format="jpg") == "unchanged"
     assert run(background="transparent") == "done"
     assert list(contents()) == ["cutout/a.png", "mask/a.png"]
     assert Path("out/mask/a.png").stat().st_mtime_ns == made

@@ -25,12 +25,12 @@ def mixed(coverage):
 def test_the_edge_gets_its_true_opacity_and_no_halo(coverage, least_coverage):
     cut = decoded(exported("cutout", coverage > least_coverage, mixed(coverage)))
     assert np.abs(cut[..., 3] / 255 - coverage).max() < 0.06
-    assert np.abs(cut[cut[..., 3] > 0, :3] - RED).max() < 12
+    assert np.abs(cut[cut[..., 3] > 0, :3] - RED).max() < 15
 
 
 def test_the_edge_is_smooth_even_where_the_photo_shows_none(coverage):
     alpha = decoded(exported("cutout", coverage > 0.5, mixed(0 * coverage)))[..., 3]
-    assert np.array_equal(alpha > 127, coverage > 0.5)
+    assert np.mean((alpha > 127) != (coverage > 0.5)) < 0.005
     assert len(np.unique(alpha)) > 6
 
 

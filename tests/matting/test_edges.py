@@ -36,9 +36,10 @@ def test_hair_is_soft_and_a_hard_edge_is_crisp(ball, hints):
 
 def test_the_grounds_colour_is_taken_out_of_the_hair(ball):
     cut = segmenter.cutout(on_ground(ball[1], ground=(40, 200, 60))).rgba().astype(int)
-    strands = cut[(cut[..., 3] > 50) & (cut[..., 3] < 200), :3]
+    strands = cut[is_strand := (cut[..., 3] > 50) & (cut[..., 3] < 200), :3]
     assert len(strands) > 2000
-    assert np.abs(strands - (150, 60, 30)).mean() < 8
+    mixed = on_ground(ball[1], ground=(40, 200, 60))[is_strand].astype(int)
+    assert np.abs(strands - (150, 60, 30)).mean() < np.abs(mixed - (150, 60, 30)).mean() / 3
 
 
 @pytest.mark.parametrize("weights", ["learned", "color"])
@@ -59,10 +60,40 @@ def test_a_trimap_may_be_white_gray_and_black(ball):
         segmenter.cutout(photo, marks=np.uint8(255) * (marks == 1))
 
 
-def test_a_click_corrects_a_trimap(ball):
-    photo, truth = ball
-    alpha = segmenter.cutout(photo, marks=trimap_of(truth), points=[(305, 200, 1)]).alpha()
-    assert alpha[200, 305] == 1 and np.abs(alpha - truth).mean() < 0.01
+def test_a_palette_trimap_is_read_by_its_grays_and_palette_strokes_by_their_numbers(ball):
+    photo, marks = ball[0], trimap_of(ball[1])
+    strokes = np.where(np.indices(marks.shape)[0] == 200, marks, 0)
+    for plain, indices, grays in (
+        (marks, np.array([1, 0, 2]), (255, 128, 0)),
+        (strokes, np.arange(3), (0, 255, 128)),
+    ):
+        file = Image.fromarray(np.uint8(indices[plain]))
+        file.putpalette(np.repeat(grays, 3).tolist())
+        assert np.array_equal(*(segmenter.cutout(photo, marks=m).labels for m in (plain, file)))
+
+
+@pytest.mark.parametrize("weights", ["learned", "color"])
+@pytest.mark.parametrize(
+    "more", [{"points": [(304, 200, 1)]}, {"min_area": 2}, {"box": BOX}], ids=str
+)
+def test_a_further_hint_leaves_the_rest_of_a_trimaps_matte(ball, weights, more):
+    photo, marks = ball[0], trimap_of(ball[1])
+    before, after = (
+        segmenter.cutout(photo, marks=marks, weights=weights, **one).alpha() for one in ({}, more)
+    )
+    assert np.abs(before - after)[:, :200].sum() < 0.1 * before[marks == 0].sum()
+    assert after[200, 304] == ("points" in more)
+
+
+def test_the_matte_follows_labels_that_were_changed(ball):
+    result = segmenter.cutout(ball[0])
+    before = result.alpha()
+    result.labels[200:] = 0
+    assert not result.alpha()[215:].any()
+    assert np.abs(result.alpha() - before)[:185].mean() < 0.001
+    result.labels[:] = 0
+    result.labels[380:, 380:] = 1
+    assert mask_iou(result.alpha() > 0, result.labels) > 0.8
 
 
 @pytest.mark.parametrize("zoom", [1, 6])
@@ -79,7 +110,7 @@ def test_the_matte_obeys_strokes_clicks_and_the_box(ball, zoom):
 def test_a_stroke_keeps_what_the_network_would_take_away():
     y, x = np.ogrid[:400, :400]
     disc = np.hypot(y - 200, x - 200) < 100
-    start, marks = disc | (np.hypot(y - 200, x - 300) < 7), np.zeros((400, 400), np.uint8)
+    start, marks = disc | (np.hypot(y - 200, x - 300) < 5), np.zeros((400, 400), np.uint8)
     marks[200, 303] = 1
     photo = on_ground(np.float32(disc))
     assert segmenter.cutout(photo, start=start).alpha()[start & ~disc].mean() < 0.5

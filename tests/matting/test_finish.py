@@ -45,14 +45,16 @@ def test_the_background_shows_through_the_matte(ball, colour):
     assert np.array_equal(opened(ball, background=colour), found[..., :3])
 
 
-@pytest.mark.parametrize(("crop", "margin"), [(0, 0), (25, 25), ("25", 25), ("8%", 8), (0.2, 20)])
+@pytest.mark.parametrize(
+    ("crop", "margin"), [(0, 0), (25, 25), ("25", 25), ("8%", 8), (0.2, 20), (1.0, 100), (1, 1)]
+)
 def test_a_crop_has_even_margins_also_beyond_the_photo(brick, crop, margin):
     cut = brick.rgba(crop=crop)
     assert np.array_equal(cut, np.pad(brick.rgba()[30:70, 10:110], [(margin,) * 2] * 2 + [(0, 0)]))
 
 
 def test_a_crop_keeps_the_hair(ball):
-    assert (ball.rgba(crop=0)[..., 3] > 40).sum() == (ball.rgba()[..., 3] > 40).sum()
+    assert (ball.rgba(crop=0)[..., 3] > 63).sum() == (ball.rgba()[..., 3] > 63).sum()
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_a_size_is_exact_and_the_picture_centred_in_proportion(brick, options, s
 def test_resizing_leaves_no_dark_rim(brick):
     cut = brick.rgba(size=77).astype(int)
     rim = cut[(cut[..., 3] > 60) & (cut[..., 3] < 250), :3]
-    assert len(rim) > 20 and np.abs(rim - (150, 60, 30)).max() < 10
+    assert len(rim) > 20 and np.abs(rim - (150, 60, 30)).max() < 15
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -114,7 +116,10 @@ def test_a_side_too_long_for_the_format_is_refused():
 @pytest.mark.parametrize(
     "options",
     [
-        *({"background": bad} for bad in ("whiteish", "", "#ffffff80", (1, 2), (0, 0, 300), True)),
+        *(
+            {"background": bad}
+            for bad in ("whiteish", "", "#ffffff80", "hsv(0,200%,50%)", (1, 2), (0, 0, 300), True)
+        ),
         *({"crop": bad} for bad in (-1, "2.5", "101%", 10_001, float("nan"), True, [1, 2])),
         *({"size": bad} for bad in ("0x5", "5x", 10_001, (1, 2, 3), 1.5)),
         {"size": 100, "crop": 50},

@@ -65,14 +65,15 @@ def cut_out(image: ImageGraph, hints: Hints, options: ObjectOptions) -> Segmenta
         confidence = np.full(k, patch.confidence)
         sketch, boxes = patch.sketch, () if box is None else (box,)
     cut = image.partitioner.given(image.labels_at_nodes(labels))
-    edge = Edge(sketch, bool(image.weighting.object_models), hints.marks, hints.clicks, boxes)
+    is_learned, is_trimap = bool(image.weighting.object_models), hints.trimap is not None
+    edge = Edge(sketch, is_learned, hints.marks, is_trimap, hints.clicks, boxes)
     result = replace(image.result(labels, confidence, cut), edge=edge)
     return result.named(hints.classes[0] if hints.boxes is None else hints.classes)
 
 
 def _one_object(image: ImageGraph, hints: Hints, min_area: int) -> tuple[Patch, np.ndarray | None]:
     """With the box that still limits it."""
-    if hints.trimap is not None and not hints.clicks and not min_area:
+    if hints.trimap is not None and hints.box is None and not (hints.clicks or min_area):
         return matted(image, hints.trimap), None  # which spares listing every marked pixel
     question = selected(image, hints) if hints.given else Question(before=image.kept(automatic))
     return question.answer(image.picture, min_area), question.box

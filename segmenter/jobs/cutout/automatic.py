@@ -1,4 +1,4 @@
-"""The object with no hint: found in the whole image, settled by the graph, and drawn ever closer."""
+"""The object with no hint: found by a network, settled by the graph, and drawn ever closer."""
 
 from dataclasses import replace
 

@@ -14,8 +14,8 @@ from segmenter.jobs.cutout.question import Question
 from segmenter.labels.windows import area, common, whole
 from segmenter.matting.trimap import is_trimap
 from segmenter.options import DEFAULT_CLASS, box_corners, box_list, check_beside_boxes, point_list
-from segmenter.reading import read_marks, read_mask
-from segmenter.reading.sources import name_of
+from segmenter.reading import read_mask
+from segmenter.reading.marks import read_object_marks
 from segmenter.reading.strokes import BACKGROUND, OBJECT
 from segmenter.result import Segmentation
 
@@ -45,7 +45,7 @@ class Hints:
         corners = None if box is None else _window(box_corners(box), picture)
         return cls(
             corners,
-            None if marks is None else _marks(marks, picture),
+            None if marks is None else read_object_marks(marks, picture),
             tuple(_clicks(options["points"], picture)),
             None if start is None else _start(start, picture),
             boxes,
@@ -64,9 +64,9 @@ class Hints:
 
     @cached_property
     def trimap(self) -> np.ndarray | None:
-        """The marks, if they are dense and nothing else says where the object is."""
-        is_alone = self.box is None and not self.start
-        return self.marks if self.marks is not None and is_alone and is_trimap(self.marks) else None
+        """The marks, if they are so dense that they say where the one object is."""
+        is_dense = self.marks is not None and self.boxes is None and is_trimap(self.marks)
+        return self.marks if is_dense else None
 
     @property
     def has_beginning(self) -> bool:
@@ -114,24 +114,6 @@ def _clicks(points: Any, picture: Picture) -> list[Click]:
         if picture.valid is None or picture.valid[int(y), int(x)]:
             clicks.append((int(y), int(x), label == OBJECT))
     return clicks
-
-
-def _marks(source: Any, picture: Picture) -> np.ndarray:
-    marks = read_marks(source, picture)
-    if (most := marks.max()) == 255 and _has_gray_band(marks):
-        marks = np.select([marks == 255, marks == 0], [OBJECT, BACKGROUND])
-    elif most > BACKGROUND:
-        raise SegmenterError(
-            f"{name_of(source, 'marks')}: a cut-out's marks are 0 unmarked, 1 object and "
-            f"2 background, not {most}"
-        )
-    return (marks if picture.valid is None else marks * picture.valid).astype(np.uint8)
-
-
-def _has_gray_band(marks: np.ndarray) -> bool:
-    """As in a trimap that matting tools write: white, black, and one gray for the unknown."""
-    grays = np.bincount(marks[(marks > 0) & (marks < 255)], minlength=255)
-    return bool(grays[64:192].max() > grays.sum() / 2)
 
 
 def _classes(classes: Any, count: int) -> list[str]:

@@ -17,7 +17,7 @@ class Patch:
     """Bool, of the window's size. Nothing writes to it."""
     confidence: float
     sketch: Sketch | None = None
-    """The soft original, for as long as the mask is as it was drawn from that."""
+    """The soft original, if it was drawn from one."""
 
     @classmethod
     def drawn_from(cls, sketch: Sketch, picture: Picture, confidence: float) -> Self:
@@ -72,4 +72,4 @@ class Patch:
         window = self.reach(holding(np.concatenate([on, off])))
         mask = self.within(window)
         mask[*(on - window[0]).T], mask[*(off - window[0]).T] = True, False
-        return replace(self, window=window, mask=mask, sketch=None)
+        return replace(self, window=window, mask=mask)

@@ -55,7 +55,7 @@ class Question:
         if min_area and patch.mask.any():
             window = widened(patch.window, min_area, picture.shape)  # so the ground is no speck
             mask = absorb_small(patch.within(window).astype(np.int32), min_area) > 0
-            patch = Patch.of(mask, patch.confidence, window[0])
+            patch = replace(Patch.of(mask, patch.confidence, window[0]), sketch=patch.sketch)
         if self.box is not None:
             patch = patch.clipped(self.box)
         if picture.valid is not None:

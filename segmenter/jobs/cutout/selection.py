@@ -39,12 +39,12 @@ def _begun(image: ImageGraph, hints: Hints) -> tuple[Question, int]:
     question, done = hints.marked, 0
     if not hints.has_beginning and hints.clicks and hints.clicks[0][2]:
         question, done = question.clicked(*hints.clicks[0]), 1
-    if hints.start:
+    if hints.trimap is not None:
+        before = matted(image, hints.trimap)
+    elif hints.start:
         before = hints.start
     elif question.box is not None:
         before = boxed(image, question.box).drawn(image.picture).clipped(question.box)
-    elif hints.trimap is not None:
-        before = matted(image, hints.trimap)
     elif len(question.on):
         before = marked(image, question).drawn(image.picture)
     else:
