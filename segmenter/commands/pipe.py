@@ -45,9 +45,8 @@ def _check(inputs: tuple[str, ...], output: str | None, given: dict[str, Any]) -
     for name, option in declared(RunOptions, JOBS["cutout"].files).items():
         value = given.get(name, option.default)
         is_of_one_image = name in _FILES or (name == "boxes" and not isinstance(value, str))
-        if not (
-            value == option.default or is_of_one_image or (name, value) == ("save", ("cutout",))
-        ):
+        harmless = option.default, ("cutout",) if name == "save" else None
+        if value not in harmless and not is_of_one_image:
             raise OptionError(f"stdout takes the cut-out alone; leave out {flag_of(name)}")
     if sys.stdout is None or sys.stdout.isatty():
         raise OptionError("the cut-out goes to stdout; add > FILE, or a pipe")
@@ -58,7 +57,8 @@ def _stdin() -> io.BytesIO:
         raise OptionError("- reads an image from stdin; add < FILE, or a pipe")
     file = io.BytesIO()
     while chunk := sys.stdin.buffer.read(1 << 24):
-        if file.write(chunk) and file.tell() > _MOST_BYTES:
+        file.write(chunk)
+        if file.tell() > _MOST_BYTES:
             raise SegmenterError("stdin: holds more than 2 GB; name the image's file instead")
     file.name = "stdin"
     return file

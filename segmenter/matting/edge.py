@@ -15,6 +15,7 @@ from segmenter.reading.strokes import BACKGROUND, OBJECT
 _LARGE_SIDE = 2000  # larger photos have softer edges
 _HAIR = 0.08  # of the object's size: how far beyond its mask strands are looked for
 _REACH = 10  # cells from a rough outline within which a network may redraw it
+_CHANGE = 50  # of 255
 _LOOSE = 0.01  # how firmly a solve holds to a bare mask
 
 
@@ -31,7 +32,7 @@ class Edge:
     boxes: tuple[np.ndarray, ...] = ()
 
     def known(self, labels: np.ndarray) -> np.ndarray | None:
-        """(H, W) uint8: 1 where the matte must be opaque, and 2 where it must be clear."""
+        """(H, W) uint8: 1 on the object and 2 off it, where the matte must be as the labels are."""
         if self.marks is None and not self.clicks and not self.boxes:
             return None
         known = np.zeros(labels.shape, np.uint8)
@@ -80,9 +81,9 @@ def _redrawn_beside_marks(before: Sketch, picture: Picture, known: np.ndarray | 
     sketch = before.redrawn(picture)
     if known is None:
         return sketch
-    inside, (on, off) = sketch.opacity > 127, sketch.shares_marked(known)
-    changes, _ = ndimage.label(inside != (before.opacity > 127))
-    refused = np.setdiff1d(changes[np.where(inside, off, on) > 0], 0)
+    gain, (on, off) = sketch.opacity - before.opacity.astype(int), sketch.shares_marked(known)
+    changes, _ = ndimage.label(np.abs(gain) > _CHANGE)
+    refused = np.setdiff1d(changes[np.where(gain > 0, off, on) > 0], 0)
     undone = grown(np.isin(changes, refused), 1)
     opacity = np.where(undone, before.opacity, sketch.opacity)
     return replace(sketch, opacity=opacity, is_open=sketch.is_open & ~undone)

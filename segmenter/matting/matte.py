@@ -14,6 +14,7 @@ from segmenter.matting.colours import sides_colours
 from segmenter.matting.edge import Edge
 from segmenter.matting.laplacian import opacity_of
 from segmenter.matting.sketch import Sketch
+from segmenter.spectral.isolation import isolated
 
 _STRIP_PIXELS = 1 << 18  # how many are made at a time
 _FAINTEST = 0.01  # the squared contrast under which a pixel's colour says little of its opacity
@@ -32,6 +33,7 @@ class Matte:
     colours: np.ndarray
 
     @classmethod
+    @isolated()
     def of(cls, picture: Picture, labels: np.ndarray, edge: Edge) -> Self:
         known = edge.known(labels)
         sketch = edge.sketched(picture, labels, known)
@@ -56,9 +58,8 @@ class Matte:
         canvas = photo, drawn, window[0], full, rgba
         pixels.copy_object(self.labels, *canvas)
         cells = sketch.window[0], sketch.step, band.node_at, band.is_open
-        pixels.unmix(*cells, self.lines, self.colours, *canvas)
-        if self.known is not None:
-            pixels.obey(self.known, *canvas)
+        known = np.empty((0, 0), np.uint8) if self.known is None else self.known
+        pixels.unmix(*cells, self.lines, self.colours, known, *canvas)
         if picture.alpha is not None:
             own = part(rgba, drawn - window[0])
             own[..., 3] = (own[..., 3] * part(picture.alpha, drawn).astype(np.uint32) + 127) // 255

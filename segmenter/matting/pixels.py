@@ -7,7 +7,6 @@ import numpy as np
 
 from segmenter.jit import helper, kernel
 from segmenter.matting.band import RING
-from segmenter.reading.strokes import OBJECT
 
 _HAZE = np.float32(0.02)  # opacity this near to either end is noise
 
@@ -33,24 +32,6 @@ def copy_object(
 
 
 @kernel
-def obey(
-    marks: np.ndarray,
-    photo: np.ndarray,
-    window: np.ndarray,
-    corner: np.ndarray,
-    full: int,
-    rgba: np.ndarray,
-) -> None:
-    for y in range(window[0, 0], window[1, 0]):
-        for x in range(window[0, 1], window[1, 1]):
-            if marks[y, x]:
-                opaque = full if marks[y, x] == OBJECT else 0
-                for channel in range(3):
-                    rgba[y - corner[0], x - corner[1], channel] = photo[y, x, channel] & opaque
-                rgba[y - corner[0], x - corner[1], 3] = opaque
-
-
-@kernel
 def unmix(
     origin: np.ndarray,
     step: int,
@@ -58,13 +39,14 @@ def unmix(
     is_open: np.ndarray,
     lines: np.ndarray,
     colours: np.ndarray,
+    known: np.ndarray,
     photo: np.ndarray,
     window: np.ndarray,
     corner: np.ndarray,
     full: int,
     rgba: np.ndarray,
 ) -> None:
-    """The pixels of open cells. `lines` give opacity from colour, and are interpolated."""
+    """The pixels of open cells, less the `known`. Each interpolates the `lines` around it."""
     f, three = np.float32, np.empty((3, 4), np.float32)
     first, last = (window[0, 1] - origin[1]) // step, (window[1, 1] - 1 - origin[1]) // step
     for y in range(window[0, 0], window[1, 0]):
@@ -73,38 +55,32 @@ def unmix(
         nodes, beyond = node_at[row + RING], node_at[row + RING + (1 if dy > 0 else -1)]
         seen, out = photo[y], rgba[y - corner[0]]
         for column in range(first + RING, last + RING + 1):
-            node = nodes[np.uint64(column)]
-            if node < 0 or not is_open[node]:
+            if nodes[column] < 0 or not is_open[nodes[column]]:
                 continue
+            node = np.uint32(nodes[column])
             for side in range(3):
                 near, far = nodes[column + side - 1], beyond[column + side - 1]
-                near, far = (
-                    np.uint64(node if near < 0 else near),
-                    np.uint64(node if far < 0 else far),
-                )
+                one = node if near < 0 else np.uint32(near)
+                two = node if far < 0 else np.uint32(far)
                 for term in range(4):
-                    three[side, term] = _between(lines[near, term], lines[far, term], abs(dy))
+                    three[side, term] = _between(lines[one, term], lines[two, term], dy)
             left = origin[1] + (column - RING) * step
             for x in range(max(left, window[0, 1]), min(left + step, window[1, 1])):
-                dx, at, to = (
-                    (f(x - left) + f(0.5)) / f(step) - f(0.5),
-                    np.uint64(x),
-                    np.uint64(x - corner[1]),
-                )
+                if known.size and known[y, x]:
+                    continue
+                at, to = np.uint64(x), np.uint64(x - corner[1])
+                dx = (f(x - left) + f(0.5)) / f(step) - f(0.5)
                 side = 2 if dx > 0 else 0
-                front = _between(three[1, 3], three[side, 3], abs(dx))
+                front = _between(three[1, 3], three[side, 3], dx)
                 for channel in range(3):
-                    front += f(seen[at, channel]) * _between(
-                        three[1, channel], three[side, channel], abs(dx)
-                    )
+                    slope = _between(three[1, channel], three[side, channel], dx)
+                    front += slope * f(seen[at, channel])
                 front = min(max((front - _HAZE) * f(1 / (1 - 2 * _HAZE)), f(0)), f(1))
                 back, alpha = f(1) - front, np.int32(f(full) * front + f(0.5))
+                # What the two sides' colours leave unexplained is shared out by opacity.
                 gain = front / (front * front + back * back)
                 for channel in range(3):
-                    own, other = (
-                        colours[np.uint64(node), 0, channel],
-                        colours[np.uint64(node), 1, channel],
-                    )
+                    own, other = colours[node, 0, channel], colours[node, 1, channel]
                     own += gain * (f(seen[at, channel]) - front * own - back * other)
                     value = np.int32(min(max(own, f(0)), f(full)) + f(0.5))
                     out[to, channel] = seen[at, channel] if alpha == full else value * (alpha > 0)
@@ -112,5 +88,5 @@ def unmix(
 
 
 @helper
-def _between(start: np.float32, end: np.float32, share: np.float32) -> np.float32:
-    return start + share * (end - start)
+def _between(start: np.float32, end: np.float32, offset: np.float32) -> np.float32:
+    return start + abs(offset) * (end - start)

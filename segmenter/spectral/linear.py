@@ -22,7 +22,8 @@ def solve(matrix: Rows, rhs: np.ndarray, guess: np.ndarray, tolerance: float) ->
         levels.append(Level(coarse, None, prolong, aggregates))
         coarse, _ = coarsen(coarse, coarse, prolong, restrict)
 
-    def smoothed(left: np.ndarray) -> np.ndarray:
+    def relaxed(left: np.ndarray) -> np.ndarray:
+        """The coarsest level is tiny or hardly tied together, so a few sweeps solve it."""
         out = np.zeros_like(left)
         for backward in (False, True) * 2:
             coarse.relax(coarse.diagonal(), left, out, backward)
@@ -31,7 +32,7 @@ def solve(matrix: Rows, rhs: np.ndarray, guess: np.ndarray, tolerance: float) ->
     solution = guess[:, None].copy()
     residual, way, before = rhs[:, None] - matrix @ solution, 0, np.inf
     for _ in range(_MOST_STEPS):
-        corrected = cycle(levels, smoothed, residual)
+        corrected = cycle(levels, relaxed, residual)
         if (energy := np.vdot(residual, corrected)) <= 0:
             break
         way, before = corrected + energy / before * way, energy

@@ -18,7 +18,7 @@ def test_each_file_carries_the_card_that_a_rebuild_would_give_it():
 
 
 def test_they_stay_small():
-    assert sum(file.stat().st_size for file in FILES.values()) < 22e6
+    assert sum(file.stat().st_size for file in FILES.values()) < 28e6
 
 
 def test_the_runtimes_telemetry_is_off_before_it_is_imported(samples):

@@ -9,6 +9,7 @@ import segmenter
 from benchmarks import datasets
 from benchmarks.classes import mean_iou, ours
 from benchmarks.cutouts import widened_box
+from benchmarks.mattes import matte_error
 from segmenter.labels.scores import mask_iou, object_scores, overall, region_scores
 from tests import drawn
 from training.counting import scenes as counted
@@ -90,6 +91,15 @@ def class_iou(own, **options):
     return mean_iou(list(map(ours(own.taught, own.marks, **options), own.images)), own.truths)
 
 
+def matte_gain(cases):
+    """The median share of a hard edge's error that the matte saves, given the true hard mask."""
+    gains = []
+    for image, truth in cases:
+        alpha = segmenter.cutout(image, start=truth > 0.5).alpha()
+        gains.append(1 - matte_error(alpha, truth) / matte_error(1.0 * (truth > 0.5), truth))
+    return np.median(gains)
+
+
 def textures():
     truths = [drawn.patches(seed) for seed in range(8)]
     images = list(map(drawn.textured, truths, range(8)))
@@ -107,6 +117,8 @@ def small_score(model):
         return things_iou(generated())
     if model == "describer":
         return class_iou(textures())
+    if model == "detail":
+        return matte_gain([(drawn.on_ground(ball := drawn.hairy_ball()), ball)])
     if model == "counter":
         random = np.random.default_rng(2027)
         return count_f1([counted.scene(random) for _ in range(60)])
@@ -127,6 +139,8 @@ def public_score(model, data):
         return things_iou(datasets.nuclei(data))
     if model == "describer":
         return np.mean(list(map(class_iou, datasets.classes(data).values())))
+    if model == "detail":
+        return matte_gain((image, truth) for image, _, truth in datasets.matting(data))
     if model == "counter":
         return count_f1(datasets.counting(data))
     if task == "object":

@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from benchmarks import clicks, datasets
+from benchmarks import clicks, datasets, mattes
 from benchmarks.classes import best_numbered_iou, ours
 from benchmarks.objects import Ours
 from segmenter.labels.scores import mask_iou
@@ -17,6 +17,7 @@ FLOORS = {
     "learned": (0.76, 0.66),
     "learned_object": (0.81, 0.825),
     "learned_hints": (0.92, 0.875),
+    "detail": (0.5, 0.2),
     "things": (0.755, 0.77),
     "counter": (0.83, 0.885),
     "describer": (0.85, 0.58),
@@ -62,6 +63,22 @@ def test_few_clicks_are_needed_and_hardly_any_does_harm(data):
     curves = [clicks.overlaps(Ours("learned", image).clicked, truth) for image, truth, _ in photos]
     assert np.mean(list(map(len, curves))) <= 2.8
     assert np.mean(np.concatenate(list(map(np.diff, curves))) < -0.05) <= 0.04
+
+
+def test_mattes_with_no_hint_and_from_a_trimap(data):
+    errors = [
+        [
+            mattes.matte_error(mattes.ours("learned", image, marks), truth)
+            for marks in (None, trimap)
+        ]
+        for image, trimap, truth in datasets.matting(data)
+    ]
+    assert np.median(errors, 0)[0] <= 6.5
+    assert np.mean(errors, 0)[1] <= 4.4
+
+
+def test_most_holes_come_out_clear(data):
+    assert np.mean(mattes.left_in_holes(datasets.holes(data)) < 0.25) >= 2 / 3
 
 
 def test_membranes_survive_in_taught_classes(data):
