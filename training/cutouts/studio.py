@@ -190,6 +190,11 @@ def _under(ground, thing, alpha, light, rng):
             move = np.array([[1, lean, -lean * floor], [0, flat, (1 - flat) * floor + sunk]])
         shadow = blurred(cv2.warpAffine(alpha, move, _SIZE), between(rng, 1, 20))
         ground = ground * (1 - cv2.merge([shadow * one for one in _darkness(rng)]))
+    if rng.random() < 0.6:
+        # Little light gets into holes and gaps, and what does has bounced off the thing.
+        hemmed = (1.3 * blurred(alpha, between(rng, 0.03, 0.15) * (right - left))).clip(0, 1) ** 3
+        bounced = thing[..., :3].sum((0, 1)) / alpha.sum() * rng.uniform(0.1, 0.7)
+        ground = mixed(ground, ground * bounced, hemmed * rng.uniform(0.5, 1))
     return ground
 
 
