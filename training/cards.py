@@ -37,11 +37,15 @@ CARDS = {
     "learned_judge": _card(
         "learned", _TAUGHT, _WEIGHTS | {"threshold": 6e-9, "rounds": _ROUNDS}, ["learned", *_DEEP]
     ),
-    "deep_object": _card("deep_object", _OBJECTS, {}, ["deep_hints", *_DEEP[:1]], MOBILENET_LARGE),
+    "deep_object": _card(
+        "deep_object", _OBJECTS, {"sides": [288, 320]}, ["deep_hints", *_DEEP[:1]], MOBILENET_LARGE
+    ),
     "deep_hints": _card(
         "deep_hints", _HINTED, {"side": 192, "patches": 15}, _DEEP[:1], MOBILENET_LARGE
     ),
-    "learned_object": _card("learned_object", _OBJECTS, {}, ["learned_hints"], MOBILENET_LARGE),
+    "learned_object": _card(
+        "learned_object", _OBJECTS, {"sides": [224, 320]}, ["learned_hints"], MOBILENET_LARGE
+    ),
     "learned_hints": _card("learned_hints", _HINTED, {"side": 192}, pretrained=MOBILENET_LARGE),
     "detail": _card("detail", ["DUTS-TR", _SCENES], {}, ["learned_object"]),
     "counter": _card("counter", ["2018 Data Science Bowl, 421 images", _SCENES], {}),

@@ -15,14 +15,14 @@ from tests.quality.cases import class_iou, public_score, small_score
 # On the samples and generated scenes, and on the public data: a little under the scores.
 FLOORS = {
     "learned": (0.76, 0.66),
-    "learned_object": (0.81, 0.825),
+    "learned_object": (0.82, 0.89),
     "learned_hints": (0.92, 0.875),
-    "detail": (0.5, 0.2),
+    "detail": (0.85, 0.4),
     "things": (0.755, 0.77),
     "counter": (0.83, 0.885),
     "describer": (0.85, 0.58),
     "deep": (0.77, 0.655),
-    "deep_object": (0.82, 0.915),
+    "deep_object": (0.82, 0.93),
     "deep_hints": (0.935, 0.92),
 }
 
@@ -73,7 +73,7 @@ def test_mattes_with_no_hint_and_from_a_trimap(data):
         ]
         for image, trimap, truth in datasets.matting(data)
     ]
-    assert np.median(errors, 0)[0] <= 6.5
+    assert np.median(errors, 0)[0] <= 6
     assert np.mean(errors, 0)[1] <= 4.4
 
 

@@ -15,10 +15,11 @@ from segmenter.labels.pieces import Pieces
 from segmenter.labels.windows import whole
 from segmenter.matting.edge import rough_sketch, surroundings
 from segmenter.matting.sketch import cells_in, first_step
+from segmenter.models import shipped
 from segmenter.pipeline import ImageGraph
 
 _FIRMNESS = 0.001  # so low that a region nearly agrees with itself
-_SIDES, _CLOSER_SHARE = (224, 320), 0.6
+_CLOSER_SHARE = 0.6
 _GRAPH_SAY = 4.0  # log odds
 _RESOLVE = 8.0  # doubt is not translucency, so what is left of it is decided
 _UNSURE, _WIDE = 3.0, 7  # log odds, and cells
@@ -49,11 +50,12 @@ def automatic(image: ImageGraph) -> Patch:
 def _looked_twice(image: ImageGraph) -> Look:
     """At the whole, and then closer and mirrored, so that the two err in different places."""
     models, window = image.weighting.object_models, whole(image.picture.shape)
-    first = Look(window, network_odds(image, models, Question(), window, _SIDES[0]))
+    far, close = shipped(models[0][0]).settings["sides"]
+    first = Look(window, network_odds(image, models, Question(), window, far))
     if not (first.odds > 0).any():
         return first
     window = window_around(first.place(first.odds > -1), image.picture.shape)
-    second = network_odds(image, models, Question(), window, _SIDES[1], mirrored=True)
+    second = network_odds(image, models, Question(), window, close, mirrored=True)
     return Look(
         window, _CLOSER_SHARE * second + (1 - _CLOSER_SHARE) * first.over(window, second.shape)
     )
