@@ -93,7 +93,7 @@ def _following(
     sketch: Sketch, picture: Picture, mask: np.ndarray, marks: np.ndarray | None
 ) -> Sketch:
     """With what has been added to its mask or taken from it since, and the soft edge of that."""
-    differs = (sketch.pixels() > 127) != (mask := part(mask, sketch.window))
+    differs = sketch.mask != (mask := part(mask, sketch.window))
     if picture.valid is not None:
         differs &= part(picture.valid, sketch.window)
     if marks is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -34,9 +35,10 @@ class Sketch:
     firmness: float = 0.01
     """How firmly a solve holds to the opacity. Infinite once it has been solved."""
 
-    def pixels(self) -> np.ndarray:
-        """The window's opacity at the picture's resolution."""
-        return enlarged(self.opacity, self.step, sides(self.window))
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """Over the window, at the picture's resolution. Nothing writes to it."""
+        return enlarged(self.opacity, self.step, sides(self.window)) > 127
 
     @property
     def is_final(self) -> bool:

@@ -21,9 +21,9 @@ class Patch:
 
     @classmethod
     def drawn_from(cls, sketch: Sketch, picture: Picture, confidence: float) -> Self:
-        mask = sketch.pixels() > 127
+        mask = sketch.mask
         if picture.valid is not None:
-            mask &= part(picture.valid, sketch.window)
+            mask = mask & part(picture.valid, sketch.window)
         return replace(cls.of(mask, confidence, sketch.window[0]), sketch=sketch)
 
     @classmethod
