@@ -15,6 +15,7 @@ from segmenter.reading.strokes import BACKGROUND, OBJECT
 _LARGE_SIDE = 2000  # larger photos have softer edges
 _HAIR = 0.08  # of the object's size: how far beyond its mask strands are looked for
 _REACH = 10  # cells from a rough outline within which a network may redraw it
+_HAIRY = 0.06  # the opacity well beyond the mask, for each cell around a square of its area
 _CHANGE = 50  # of 255
 _LOOSE = 0.01  # how firmly a solve holds to a bare mask
 
@@ -110,7 +111,12 @@ def _following(
 def _with_its_rim(sketch: Sketch) -> Sketch:
     """Open all along the outline, and hard wherever it is not open."""
     inside = sketch.opacity > 127
-    is_open = sketch.is_open | (grown(inside, 1) & grown(~inside, 1))
+    rim, near = grown(inside, 1) & grown(~inside, 1), grown(inside, 2)
+    is_open = sketch.is_open | rim
+    loose = sketch.opacity[is_open & ~near].sum() / 255
+    # A few strands on a thing that is otherwise smooth are the grain of what lies behind it.
+    if sketch.firmness < np.inf and loose < _HAIRY * 4 * np.count_nonzero(inside) ** 0.5:
+        is_open &= near & grown(~inside, 2)
     opacity = np.where(is_open, sketch.opacity, inside * np.uint8(255))
     return replace(sketch, opacity=opacity, is_open=is_open)
 
