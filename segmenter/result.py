@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 from PIL import Image
@@ -16,10 +16,11 @@ from segmenter.image.resample import resize
 from segmenter.labels.drawing import Look, overlay, reduced
 from segmenter.labels.measures import Region, measure
 from segmenter.labels.runs import Runs
-from segmenter.matting.edge import Edge
-from segmenter.matting.finish import Finish
-from segmenter.matting.matte import Matte
 from segmenter.options import DEFAULT_CLASS, settled, showing_options
+
+if TYPE_CHECKING:
+    from segmenter.matting.edge import Edge
+    from segmenter.matting.matte import Matte
 
 _NOTEBOOK_SIDE = 1000
 
@@ -58,7 +59,7 @@ class Segmentation:
     """Where the segments are taught classes: the colour of each label, absent ones too."""
     chances: np.ndarray | None = field(default=None, repr=False)
     """Their `probabilities`, at the classifier's scale."""
-    edge: Edge = field(default=Edge(), repr=False)
+    edge: "Edge | None" = field(default=None, repr=False)
     """What the matte needs besides the labels."""
 
     @classmethod
@@ -143,6 +144,8 @@ class Segmentation:
     @showing_options
     def rgba(self, **options: Unpack[FinishOptions]) -> np.ndarray:
         """(H, W, 4): the photo, transparent where the label is 0. uint16 for 16-bit RGB."""
+        from segmenter.matting.finish import Finish
+
         pixels = np.concatenate(
             list(Finish.of(self.matte(), settled(options, FinishOptions)).strips())
         )
@@ -154,9 +157,12 @@ class Segmentation:
         strips = self.matte().strips()
         return np.concatenate([s[..., 3] / np.float32(np.iinfo(s.dtype).max) for s in strips])
 
-    def matte(self) -> Matte:
+    def matte(self) -> "Matte":
         """Solved anew each time, as `labels` may have been written to."""
-        return Matte.of(self.picture, self.labels, self.edge)
+        from segmenter.matting.edge import Edge
+        from segmenter.matting.matte import Matte
+
+        return Matte.of(self.picture, self.labels, self.edge or Edge())
 
     @property
     def look(self) -> Look:

@@ -25,8 +25,8 @@ _RESOLVE = 8.0  # doubt is not translucency, so what is left of it is decided
 _UNSURE, _WIDE = 3.0, 7  # log odds, and cells
 _SURE = 2.0  # log odds
 _SPECK = 0.02  # of what is sure in the main piece
-_GUESS = 0.5  # how much less of a piece may be sure than of the main one
 _CRUMB = 0.002  # the same, for what the closer looks have broken off
+_GUESS = 0.5  # how much less of a piece may be sure than of the main one
 _FAINT = 12  # of 255: a thread of this opacity still joins two pieces
 
 
