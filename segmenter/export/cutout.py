@@ -30,10 +30,8 @@ def files(result: Segmentation, target: Target) -> Files:
 @within_memory("give a smaller size or margin")
 def encode(result: Segmentation, **options: Unpack[EncodeOptions]) -> bytes:
     """The bytes of the `cutout` output's file."""
-    settings, picture = (
-        settled(recorded(settled(options, EncodeOptions)), EncodeOptions),
-        checked(result).picture,
-    )
+    given = recorded(settled(options, EncodeOptions))  # spelt as in a folder run
+    settings, picture = settled(given, EncodeOptions), checked(result).picture
     kind, profile = settings["format"], picture.icc_profile
     finish = Finish.of(result.matte(), settings)
     if kind == "png":

@@ -28,7 +28,6 @@ class Matte:
     known: np.ndarray | None
     sketch: Sketch
     band: Band
-    opacity: np.ndarray
     lines: np.ndarray
     colours: np.ndarray
 
@@ -41,7 +40,7 @@ class Matte:
         opacity = opacity_of(band, sketch.firmness)
         colours = sides_colours(band, opacity)
         lines = _lines(band, opacity, colours)
-        return cls(picture, labels, known, sketch, band, opacity, lines, band.peak * colours)
+        return cls(picture, labels, known, sketch, band, lines, band.peak * colours)
 
     def strips(self, window: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """Rows of 8- or 16-bit RGBA. Transparent pixels are black, so no background survives."""

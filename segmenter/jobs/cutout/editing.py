@@ -10,6 +10,7 @@ from segmenter.jobs.cutout.look import Look
 from segmenter.jobs.cutout.patch import Patch
 from segmenter.jobs.cutout.question import Question, window_around
 from segmenter.labels.windows import area, holding, joined, overlap, part, sides, whole
+from segmenter.matting.band import grown
 from segmenter.pipeline import ImageGraph
 
 _MOST_LOOKS = 3
@@ -76,7 +77,7 @@ def _mended(image: ImageGraph, question: Question, marks: np.ndarray, is_object:
     crumbs = _crumbs((was != is_object) & ~change, change, others)
     look = look.with_odds(np.where(crumbs, _SURE if is_object else -_SURE, look.odds))
     # A little wider than the change, or a seam could stay between it and the rest.
-    allowed = _grown(change | crumbs, 2)
+    allowed = grown(change | crumbs, 2)
     drawn = look.drawn(image.picture, allowed)
     free = look.pixels_of(allowed, drawn.window)
     window = before.reach(drawn.window)
@@ -98,8 +99,8 @@ def _heeding(image: ImageGraph, question: Question, window: np.ndarray) -> Look:
     """A look in which each mark has won the cells around it, unless others lie there."""
     look = look_at(image, question, window)
     on, off = look.under(question.on), look.under(question.off)
-    odds = np.where(_grown(off & (look.odds > 0), 1) & ~on, -_SURE, look.odds)
-    return look.with_odds(np.where(_grown(on & (odds <= 0), 1) & ~off, _SURE, odds))
+    odds = np.where(grown(off & (look.odds > 0), 1) & ~on, -_SURE, look.odds)
+    return look.with_odds(np.where(grown(on & (odds <= 0), 1) & ~off, _SURE, odds))
 
 
 def _without_specks(look: Look, question: Question) -> Look:
@@ -112,20 +113,16 @@ def _without_specks(look: Look, question: Question) -> Look:
 
 def _pointed_at(changed: np.ndarray, marks: np.ndarray) -> np.ndarray:
     """The connected changes under the marks, less slivers along the rest of the outline."""
-    solid = _grown(~_grown(~changed, 1), 1) | (_grown(marks, _REACH) & changed) | marks
+    solid = grown(~grown(~changed, 1), 1) | (grown(marks, _REACH) & changed) | marks
     pieces, _ = ndimage.label(solid, _TOUCHING)
-    return _grown(np.isin(pieces, pieces[marks]), 1) & changed | marks
+    return grown(np.isin(pieces, pieces[marks]), 1) & changed | marks
 
 
 def _crumbs(left: np.ndarray, change: np.ndarray, marks: np.ndarray) -> np.ndarray:
     """The specks that a change has cut off and left unchanged, unless they are marked."""
     pieces, _ = ndimage.label(left, _TOUCHING)
     is_crumb = np.zeros(pieces.max() + 1, bool)
-    is_crumb[pieces[_grown(change, 1)]] = True
+    is_crumb[pieces[grown(change, 1)]] = True
     is_crumb &= np.bincount(pieces.ravel()) < _SPECK * np.count_nonzero(change)
     is_crumb[pieces[marks]] = is_crumb[0] = False
     return is_crumb[pieces]
-
-
-def _grown(cells: np.ndarray, reach: int) -> np.ndarray:
-    return ndimage.maximum_filter(cells, 2 * reach + 1) if cells.any() else cells
