@@ -38,6 +38,7 @@ __all__ = [
     "count_folder",
     "cutout",
     "cutout_folder",
+    "drafts",
     "encode",
     "prepare",
     "save",
@@ -89,7 +90,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from segmenter import spectral
+    from segmenter import drafts, spectral
     from segmenter.batch.api import (
         ClassifyFolderOptions,
         CountFolderOptions,
@@ -131,8 +132,8 @@ else:  # hidden from type checkers, which would let any misspelt name pass
 
     def __getattr__(name: str) -> object:
         # Names load on first use, so that `--help` does not wait for numpy and numba.
-        if name == "spectral":
-            return import_module("segmenter.spectral")
+        if name in ("drafts", "spectral"):
+            return import_module(f"segmenter.{name}")
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"segmenter.{module}"), name)

@@ -81,6 +81,14 @@ def point_list(points: Any) -> list[tuple[float, ...]]:
     return listed
 
 
+def path_points(path: Any) -> list[tuple[float, ...]]:
+    rule = "each point of a path must be two numbers, x and y"
+    points = [_numbers(point, 2, rule) for point in _rows(path, "points", "x, y")]
+    if not points or any(abs(number) > MAX_PIXELS for point in points for number in point):
+        raise OptionError("a path needs at least one point, and all near the image")
+    return points
+
+
 def _rows(table: Any, name: str, fields: str) -> list[Any]:
     if isinstance(table, str | bytes) or not isinstance(table, Collection):
         raise OptionError(f"{name} must be a list of ({fields}), not {table!r}")

@@ -11,7 +11,8 @@ from segmenter.weights import WEIGHTINGS
 
 PACKAGE = Path(segmenter.__file__).parent
 LAYERS = [
-    *("__main__", "commands", "batch", "export", "prepared", "jobs", "pipeline", "result"),
+    *("__main__", "commands", "editor", "batch", "edits", "export", "drafts", "prepared"),
+    *("jobs", "pipeline", "result"),
     *(
         "matting",
         "weights",

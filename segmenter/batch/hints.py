@@ -42,8 +42,7 @@ def hints_files(kind: str, name: str, arguments: Mapping[str, Any]) -> list[tupl
 
 def kept_hints(record: Record, now: Attempt, job: Job, folder: Path) -> KeptHints | None:
     """Those of an image's earlier hints that still hold beside the hints of `now`."""
-    own = [o for o in record.outputs.values() if o.made_by.settings.get("command") == job.name]
-    if not own:
+    if not (own := [*record.outputs_of(job.name).values()]):
         return None
     kept = record.outputs.get(hints_kind(job.name))
     then = (kept or own[-1]).made_by  # release 0.1.0 has no such kind, and its newest output tells

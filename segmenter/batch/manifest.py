@@ -99,6 +99,11 @@ class Record:
         file = posixpath.basename(self.source or self.name)
         return posixpath.join(posixpath.dirname(self.name), file)
 
+    def outputs_of(self, command: str) -> dict[str, Output]:
+        """Those that this command made, oldest first."""
+        outputs = self.outputs.items()
+        return {kind: o for kind, o in outputs if o.made_by.settings.get("command") == command}
+
     def to_line(self) -> bytes:
         entry = {
             "format_version": FORMAT_VERSION,
@@ -232,7 +237,7 @@ def read_records(path: Path, wanted: bytes = b"") -> Iterator[tuple[int, Record]
                 raise ForeignManifestError(
                     f"{path}: was not written by segmenter; choose another output folder"
                 )
-            yield offset, _record(entry, f"{path}, line {number}")
+            yield offset, record_of(entry, f"{path}, line {number}")
 
 
 def _is_ours(entry: dict[str, Any]) -> bool:
@@ -240,7 +245,7 @@ def _is_ours(entry: dict[str, Any]) -> bool:
     return isinstance(version, int) and ("outputs" in entry or version > FORMAT_VERSION)
 
 
-def _record(entry: Any, place: str) -> Record:
+def record_of(entry: Any, place: str) -> Record:
     try:
         _check(entry, {"format_version": int})
         if (version := entry["format_version"]) > FORMAT_VERSION:

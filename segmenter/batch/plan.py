@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from segmenter.batch.annotator import Annotator, with_image
 from segmenter.batch.companions import Companions
+from segmenter.batch.edited import Edited
 from segmenter.batch.folder import OutputFolder
 from segmenter.batch.hints import HINT_FILES, given_hints, hints_kind, kept_hints
 from segmenter.batch.manifest import Attempt, Record
@@ -16,6 +17,7 @@ from segmenter.batch.request import Request, listed
 from segmenter.batch.sources import Found, Source, source_key, stamp, still_shows
 from segmenter.batch.summaries import has_report
 from segmenter.batch.task import Task, annotates, describe
+from segmenter.edits.edit import Edit, Stored
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 
@@ -42,6 +44,8 @@ class Step:
     """Its width and height, once its header has been read."""
     error: str | None = None
     keeps_hints: bool = False
+    edit: Edit | None = None
+    stored: Stored | None = None
 
 
 class Plan:
@@ -52,9 +56,10 @@ class Plan:
         companions: Sequence[Companions],
         boxes: "BoxFiles | None",
         folder: OutputFolder,
+        edited: Edited,
     ) -> None:
         self._request, self._companions, self._folder = request, companions, folder
-        self._settings, self._boxes = request.settings, boxes
+        self._settings, self._boxes, self._edited = request.settings, boxes, edited
         self._several = len(found) > 1
         self._joins_report = has_report(folder) and any(
             entry.source != source.key
@@ -63,6 +68,7 @@ class Plan:
         )
         self._names = Names(found.sources, folder)
         self._annotator = Annotator(folder, request.kinds, request.run, request.finish)
+        self._annotator.number(edited.classes)
         if request.classifier and request.job.name == "classify":
             self._annotator.point_out_other_numbers(request.classifier.names)
 
@@ -107,23 +113,21 @@ class Plan:
                 self._folder.retire(old, {*kinds, *changed})
 
     def task(self, step: Step) -> Task:
-        options = self._request.options
-        files = {"image": step.source.path, **step.companions}
-        arguments: dict[str, Any] = {role: Path(path).absolute() for role, path in files.items()}
-        if self._request.classifier:
-            arguments["classifier"] = self._request.classifier
-        taken, pixels = {*options, *self._request.job.hints}, step.size[0] * step.size[1]
-        settings = {n: value for n, value in step.record.latest.settings.items() if n in taken}
-        nodes = min(options.get("superpixels", 1) or pixels, pixels)
+        record, files = step.record, {"image": step.source.path, **step.companions}
+        pixels = step.size[0] * step.size[1]
+        nodes = min(self._request.options.get("superpixels", 1) or pixels, pixels)
         return Task(
             self._request.job,
-            step.record,
+            record,
             step.source.path,
-            {**arguments, **options, **settings, "frame": step.record.frame},
+            self._request.arguments(record.latest.settings, files, record.frame),
             step.kinds,
             self._folder.staging,
             round(pixels * self._request.bytes_per_pixel) + nodes * _BYTES_PER_NODE,
             self._request.weighting,
+            step.edit,
+            step.stored,
+            self._own_classes(step) is not None,
         )
 
     def _steps(self, source: Source, frames: int, size: tuple[int, int] = (0, 0)) -> list[Step]:
@@ -149,21 +153,12 @@ class Plan:
 
     def _step(self, step: Step, before: Record | None, known: Record | None) -> Step:
         try:
-            step = self._with_companions(step, known)
+            step = self._with_edit(self._with_companions(step, known))
         except SegmenterError as unmatched:
             return replace(step, error=str(unmatched))
-        record, kinds, command = (
-            step.record,
-            self._kinds(step.record.frames),
-            self._request.job.name,
-        )
-        shown = record.source if record.frames == 1 else None
-        own = record.latest.settings.get("classes")
-        own = None if own is None else listed(own)
-        notes = self._annotator.notes(record.name, shown, kinds, known, own)
-        if self._request.classifier:  # or a later job would call its segments by the first class
-            notes["category"] = self._annotator.category(known)
-        record = replace(record, latest=replace(record.latest, annotation=notes))
+        kinds, command = self._wanted(step, known), self._request.job.name
+        attempt = replace(step.record.latest, annotation=self._notes(step, kinds, known))
+        record = replace(step.record, latest=attempt)
         stale = [kind for kind in kinds if not self._is_fresh(before, kind, record)]
         if before and not stale:
             return replace(step, record=before)
@@ -200,6 +195,33 @@ class Plan:
             settings = settings | {"classes": None}
         record = replace(record, latest=Attempt(settings, inputs))
         return replace(step, record=record, companions=files, keeps_hints=bool(kept))
+
+    def _with_edit(self, step: Step) -> Step:
+        if not (edit := self._edited.edit(step.source, step.record)):
+            return step
+        attempt = step.record.latest
+        attempt = replace(attempt, inputs=attempt.inputs | {"edits": edit.digest()})
+        return replace(step, record=replace(step.record, latest=attempt), edit=edit)
+
+    def _notes(self, step: Step, kinds: list[str], known: Record | None) -> dict[str, Any]:
+        shown = step.record.source if step.record.frames == 1 else None
+        notes = self._annotator.notes(
+            step.record.name, shown, kinds, known, self._own_classes(step)
+        )
+        if "classifier" in step.record.latest.settings or step.edit:
+            # Or a later job would call its segments by the first class.
+            notes["category"] = self._annotator.category(known)
+        return notes
+
+    def _own_classes(self, step: Step) -> list[str] | None:
+        """None where the image's category names all its segments."""
+        own = step.record.latest.settings.get("classes")
+        if step.edit and "classes" in self._request.options:
+            return self._edited.names(step.edit)
+        return None if own is None else listed(own)
+
+    def _wanted(self, step: Step, known: Record | None) -> list[str]:
+        return self._kinds(step.record.frames)
 
     def _kinds(self, frames: int) -> list[str]:
         kinds = with_image(self._request.kinds) if frames > 1 else self._request.kinds

@@ -34,17 +34,20 @@ _NOT_SETTINGS = {"max_pixels", "device", "frame"}
 _SAVED_OF_BOXES = "labels", "overlay", "coco"  # besides the usual, which lose objects and names
 
 
-class InputOptions(TypedDict, total=False):
+class PatternOptions(TypedDict, total=False):
+    include: Annotated[
+        Sequence[str], Option((), "Take only matching files, such as '*.jpg'. Repeatable.")
+    ]
+    exclude: Annotated[Sequence[str], Option((), "Skip matching files and subfolders. Repeatable.")]
+
+
+class InputOptions(PatternOptions, total=False):
     mask: Annotated[
         PathName | None,
         Option(
             None, "Leave out pixels that are 0 here: a file, or a folder of masks matched by name."
         ),
     ]
-    include: Annotated[
-        Sequence[str], Option((), "Take only matching files, such as '*.jpg'. Repeatable.")
-    ]
-    exclude: Annotated[Sequence[str], Option((), "Skip matching files and subfolders. Repeatable.")]
 
 
 class SaveOptions(TypedDict, total=False):
@@ -100,12 +103,14 @@ class Request:
     classifier: "Classifier | None" = None
 
     @classmethod
-    def of(cls, job: Job, given: Mapping[str, Any]) -> Self:
+    def of(cls, job: Job, given: Mapping[str, Any], needs_classifier: bool = True) -> Self:
+        """The editor shows images for `classify` before there is a classifier."""
         options: dict[str, Any] = settled(given, job.options, job.files, job.finish, RunOptions)
         run = only(options, RunOptions)
         weighting = weighting_of(only(options, PrepareOptions)) if "weights" in options else None
         files = {n: path for n in declared(job.files) if (path := options.pop(n)) is not None}
-        if classifier := _classifier(job, files, options):
+        is_needed = needs_classifier and job.name == "classify"
+        if classifier := _classifier(files, options, is_needed):
             weighting = WEIGHTINGS[classifier.sight.weights]
         saves = (*job.saves, *_SAVED_OF_BOXES) if "boxes" in files else job.saves
         _check_boxes(files, options)
@@ -123,6 +128,17 @@ class Request:
         chances = 8 * len(self.classifier.names) * self.classifier.sight.scale**2
         return self.job.bytes_per_pixel + chances
 
+    def arguments(
+        self, settings: Mapping[str, Any], files: Mapping[str, str], frame: int | None
+    ) -> dict[str, Any]:
+        """Of the job's function, for one image. Paths are absolute: a worker may start anywhere."""
+        arguments: dict[str, Any] = {role: Path(path).absolute() for role, path in files.items()}
+        if self.classifier:
+            arguments["classifier"] = self.classifier
+        taken = {*self.options, *self.job.hints}
+        own = {name: value for name, value in settings.items() if name in taken}
+        return {**arguments, **self.options, **own, "frame": frame}
+
     @property
     def settings(self) -> dict[str, Any]:
         """Everything, files apart, whose change makes a result stale."""
@@ -134,10 +150,12 @@ class Request:
         return {"command": self.job.name, **deciding}
 
 
-def _classifier(job: Job, files: dict[str, Any], options: dict[str, Any]) -> "Classifier | None":
+def _classifier(
+    files: dict[str, Any], options: dict[str, Any], is_needed: bool
+) -> "Classifier | None":
     """Read once, so that teaching again in the middle of a run changes nothing."""
     source = files.pop("classifier", None)
-    if source is None and job.name != "classify" and not options.get("of"):
+    if source is None and not is_needed and not options.get("of"):
         return None
     from segmenter.jobs.classify.classifier import as_classifier
 

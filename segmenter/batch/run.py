@@ -11,6 +11,7 @@ from typing import Literal
 
 from segmenter.batch.companions import Companions, find_images
 from segmenter.batch.dispatch import dispatch, finish
+from segmenter.batch.edited import Edited
 from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
 from segmenter.batch.hints import HINT_FILES, hints_kind
 from segmenter.batch.manifest import Record
@@ -18,9 +19,10 @@ from segmenter.batch.plan import Plan, Step
 from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
 from segmenter.batch.report import REPORT
 from segmenter.batch.request import Request, as_path
-from segmenter.batch.sources import Source
+from segmenter.batch.sources import Found, Source
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
 from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
+from segmenter.edits.database import Database
 from segmenter.options import BackboneOptions, PathName, only
 from segmenter.weights import Weighting
 
@@ -52,19 +54,26 @@ class Item:
 class Run:
     """Making one finds the images. `execute` does the work, once."""
 
-    def __init__(self, request: Request, inputs: Sequence[PathName], output: PathName) -> None:
+    plan_type = Plan
+
+    def __init__(
+        self, request: Request, inputs: Sequence[PathName] | Found, output: PathName
+    ) -> None:
         self.request, self.output = request, as_path(output, "output")
         given = {"mask": request.run["mask"]}
         given |= {role: request.files.get(role) for role in HINT_FILES}
         self._companions = [
             Companions(role, path, self.output) for role, path in given.items() if path is not None
         ]
-        self.found = find_images(inputs, self.output, self._companions, request.run)
+        if not isinstance(inputs, Found):
+            inputs = find_images(inputs, self.output, self._companions, request.run)
+        self.found = inputs
         self.total = len(self.found)
         """The number of items, which grows as stacks are opened."""
         self.report: Path | None = None
         self._hinted = 0
         self._names: set[str] = set()
+        self._kinds = set(request.kinds)
         self._unfinished: dict[str | None, tuple[Source, int]] = {}
         """The sources at work, with how many of their frames have yet to succeed."""
         self._boxes = None
@@ -75,15 +84,25 @@ class Run:
             self._boxes = BoxFiles(request.files["boxes"], names_file, self.found.sources)
 
     def execute(self, on_item: Callable[[Item], object]) -> None:
-        with open_folder(self.output, self.request.run["overwrite"]) as folder:
+        with (
+            open_folder(self.output, self.request.run["overwrite"]) as folder,
+            closing(Database(self.output)) as edits,
+        ):
             folder.inputs = [source.path for source in self.found.sources]
             folder.inputs += [path for each in self._companions for path in each.paths()]
             folder.inputs += self._boxes.paths() if self._boxes else ()
             for path, error in self.found.unreadable:
                 on_item(Item(Path(path), "failed", error=error))
-            self._plan = Plan(self.request, self.found, self._companions, self._boxes, folder)
+            self._edited = Edited(edits, self.request)
+            self._plan = self.plan_type(
+                self.request, self.found, self._companions, self._boxes, folder, self._edited
+            )
             self._work(self._tasks(folder, on_item), folder, on_item)
             self._summarise(folder)
+
+    @property
+    def _has_several(self) -> bool:
+        return max(self.total, len(self.found)) > 1
 
     def _tasks(self, folder: OutputFolder, on_item: Callable[[Item], object]) -> Iterator[Task]:
         """Open headers as the workers need tasks, and deal with what needs no worker."""
@@ -92,7 +111,8 @@ class Run:
             self._unfinished[source.key] = source, len(steps)
             for step in steps:
                 self._names.add(step.record.name)
-                self._hinted += step.keeps_hints
+                self._kinds.update(step.kinds)
+                self._hinted += step.keeps_hints and not step.edit
                 if step.error:
                     failure = Outcome({}, error=step.error)
                     on_item(self._commit(source.path, step.record, failure, folder))
@@ -143,7 +163,7 @@ class Run:
             error += "; give new marks, or use --overwrite"
         error = _naming(path, record.frame, error)
         # One bad file by itself leaves nothing behind.
-        if self.total > 1 or record.name in folder.manifest.entries:
+        if self._has_several or record.name in folder.manifest.entries:
             folder.commit(concluded(record, Outcome({}, error=error)), {})
         return Item(Path(path), "failed", record.name, record.frame, error=error)
 
@@ -153,8 +173,9 @@ class Run:
             self._unfinished[record.source] = source, left - 1
         else:
             self._plan.clear_former_names(source, record.frames)
-        outputs = {kind: self._paths(record, kind) for kind in self.request.kinds}
-        made = record.outputs[self.request.kinds[0]].made_by
+        self._edited.note_success(record)
+        outputs = {k: self._paths(record, k) for k in self.request.kinds if k in record.outputs}
+        made = record.outputs[next(iter(outputs))].made_by if outputs else record.latest
         return Item(
             Path(path),
             status,
@@ -177,11 +198,12 @@ class Run:
         if self._hinted:
             images = "1 image keeps" if self._hinted == 1 else f"{self._hinted} images keep"
             log.info("%s the hints given earlier; --overwrite drops them", images)
-        if request.run["report"] and (self.total > 1 or has_report(folder)):
+        self._edited.summarise()
+        if request.run["report"] and (self._has_several or has_report(folder)):
             named = {source.key for source in self.found.sources}
             if write_report(folder, request.job.name, named, self._names, self.found.unreadable):
                 self.report = self.output / REPORT
-        write_combined(folder, request.kinds, self._names)
+        write_combined(folder, self._kinds, self._names)
 
 
 def _naming(path: str, frame: int | None, error: str) -> str:

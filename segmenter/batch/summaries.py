@@ -37,7 +37,7 @@ def write_report(
         or os.path.lexists(folder.path / record.source)
     )
     try:
-        folder.write_summary(REPORT, report_page(records, command, unreadable))
+        folder.write_summary(REPORT, report_page(records, command, unreadable, folder.path))
     except ConflictError as conflict:
         log.warning("no new report: %s", conflict)
         return False

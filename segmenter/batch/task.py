@@ -11,6 +11,7 @@ from segmenter.batch.hints import hints_files, hints_kind
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.report import size_histogram, thumbnail_files
 from segmenter.batch.sources import digest, still_shows
+from segmenter.edits.edit import Edit, Stored
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 from segmenter.jobs import Job
@@ -29,12 +30,15 @@ class Task:
     path: str
     """The image's path as the user would write it."""
     arguments: dict[str, Any]
-    """For the job's function. Paths are absolute, as a worker may start anywhere."""
+    """For the job's function."""
     kinds: list[str]
     staging: Path
     memory: int
     """A generous guess at the bytes that it needs."""
     weighting: Weighting | None = None
+    edit: Edit | None = None
+    stored: Stored | None = None
+    has_own_classes: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,8 @@ def perform(task: Task) -> Outcome:
     """Segment and stage one image. Only what would fail for every image is raised."""
     function, start = task.job.function, time.perf_counter()
     try:
-        result = function(**task.arguments)
-        if task.record.latest.settings.get("classes") is None:
+        result = _worked(task) if task.edit or task.stored else function(**task.arguments)
+        if not task.has_own_classes:
             result = result.named(task.record.latest.annotation["category"])
         sha256 = digest(task.arguments["image"]) if annotates(task.kinds) else None
     except OptionError:
@@ -83,6 +87,13 @@ def perform(task: Task) -> Outcome:
     except Exception as error:
         return Outcome({}, error=describe(error))
     return Outcome.of(result, staged, seconds=round(time.perf_counter() - start, 3), sha256=sha256)
+
+
+def _worked(task: Task) -> "Segmentation":
+    from segmenter.edits.work import Work
+
+    work = Work(task.job, task.arguments, task.record.latest.settings, stored=task.stored)
+    return work.result(task.edit)
 
 
 def stage_result(

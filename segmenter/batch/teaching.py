@@ -3,6 +3,8 @@
 import logging
 import posixpath
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict, Unpack
 
@@ -11,6 +13,10 @@ from segmenter.batch.companions import Companions, find_images
 from segmenter.batch.names import frame_name
 from segmenter.batch.request import DEFAULT_OUTPUT, InputOptions, as_path, listed
 from segmenter.batch.sources import Source
+from segmenter.edits.classes import Classes
+from segmenter.edits.database import EDITS, Database
+from segmenter.edits.history import History, marks_of
+from segmenter.edits.images import Images
 from segmenter.errors import SegmenterError
 from segmenter.jobs import TeachOptions
 from segmenter.options import Option, PathName, settled, showing_options
@@ -24,7 +30,11 @@ log = logging.getLogger("segmenter")
 class TeachingFiles(TypedDict, total=False):
     marks: Annotated[
         PathName | None,
-        Option(None, "Strokes or label images: a file, or a folder of them matched by name."),
+        Option(
+            None,
+            "Strokes or label images: a file, a folder of them matched by name, or the editor's "
+            "output folder.",
+        ),
     ]
 
 
@@ -48,20 +58,56 @@ def teach_folder(
     Images that have no marks are skipped.
     """
     from segmenter.jobs.classify.classifier import check_replaceable
-    from segmenter.jobs.teach import teach_from
-    from segmenter.jobs.teach.sources import Source as TeachingSource
-    from segmenter.jobs.teach.sources import some_of
 
     settings, aside = settled(options, TeachFolderOptions), Path(DEFAULT_OUTPUT)
     if output is not None:
         check_replaceable(as_path(output, "output"))
     given = {"marks": settings["marks"], "mask": settings["mask"]}
+    if is_edited := settings["marks"] is not None and Path(settings["marks"], EDITS).is_file():
+        aside = Path(given.pop("marks") or "")
     companions = {role: Companions(role, path, aside) for role, path in given.items() if path}
     found = find_images(listed(inputs), aside, [*companions.values()], settings)
     if found.unreadable:
         raise SegmenterError(found.unreadable[0][1])
-    marks, masks = companions.get("marks"), companions.get("mask")
-    sources = _named_after(found.sources, marks) if marks else some_of(found.sources)
+    if is_edited:
+        taught = _from_editor(found.sources, aside, companions.get("mask"), settings)
+    else:
+        taught = _from_files(
+            found.sources, companions.get("marks"), companions.get("mask"), settings
+        )
+    if output is not None:
+        taught.save(output)
+    return taught
+
+
+def _from_editor(
+    sources: list[Source], folder: Path, masks: Companions | None, settings: TeachOptions
+) -> "Taught":
+    from segmenter.edits.strokes import teach_strokes
+
+    painted = []
+    with closing(Database(folder)) as edits:
+        images = Images(edits, settings["channel_axis"])
+        frames = {None, *(frame for _, frame in marks_of(edits, "classify"))}
+        for source, frame in product(sources, sorted(frames, key=lambda frame: frame or 0)):
+            image = images.find(source.key, frame)
+            if edit := image and History(edits, image, "classify").edit():
+                mask = masks and masks.match(source, posixpath.splitext(source.relative)[0])
+                painted.append((source.path, mask, frame, edit))
+        return teach_strokes(painted, Classes(edits, "classify").colors(), settings)
+
+
+def _from_files(
+    sources: list[Source],
+    marks: Companions | None,
+    masks: Companions | None,
+    settings: TeachOptions,
+) -> "Taught":
+    from segmenter.jobs.teach import teach_from
+    from segmenter.jobs.teach.sources import Source as TeachingSource
+    from segmenter.jobs.teach.sources import some_of
+
+    sources = _named_after(sources, marks) if marks else some_of(sources)
     frames = [frame for source in sources for frame in _frames(source, marks, settings)]
     if marks:
         _check_matches(frames, sources, marks)
@@ -70,10 +116,7 @@ def teach_folder(
         for source, frame, name, path in frames
         if path or not marks
     )
-    taught = teach_from([TeachingSource(n, *part) for n, part in enumerate(parts)], settings)
-    if output is not None:
-        taught.save(output)
-    return taught
+    return teach_from([TeachingSource(n, *part) for n, part in enumerate(parts)], settings)
 
 
 def _named_after(sources: list[Source], marks: Companions) -> list[Source]:

@@ -9,6 +9,7 @@ import sys
 import click
 
 from segmenter.commands.compile import compile_ahead
+from segmenter.commands.edit import edit
 from segmenter.commands.evaluate import evaluate
 from segmenter.commands.images import image_command
 from segmenter.commands.messages import MessageHandler, say
@@ -17,7 +18,7 @@ from segmenter.errors import OptionError, SegmenterError
 from segmenter.jobs import JOBS
 
 
-@click.group(commands=[*map(image_command, JOBS.values()), teach, evaluate, compile_ahead])
+@click.group(commands=[*map(image_command, JOBS.values()), teach, edit, evaluate, compile_ahead])
 @click.version_option(package_name="spectral-segmenter", message="%(prog)s %(version)s")
 def app() -> None:
     """Spectral image segmentation, object cut-out, taught classes and counting."""

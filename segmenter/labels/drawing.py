@@ -69,16 +69,20 @@ def reduced(
     picture: Picture, labels: np.ndarray, side: int, look: Look = _REGIONS
 ) -> tuple[np.ndarray, np.ndarray]:
     """The photo and its overlay, no larger than `side`."""
-    height, width = labels.shape
+    photo = reduced_photo(picture, side)
+    return photo, overlay(
+        Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]), look
+    )
+
+
+def reduced_photo(picture: Picture, side: int) -> np.ndarray:
+    height, width = picture.shape
     scale = min(1, side / max(height, width))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     # Two samples a side for each pixel keep the cost the same for any size of photo.
     step = max(1, int(0.5 / scale))
     sampled = Image.fromarray(picture.display[::step, ::step])
-    photo = np.asarray(sampled.resize(size, Image.Resampling.BOX))
-    return photo, overlay(
-        Picture(photo, photo, is_rgb=True), nearest(labels, photo.shape[:2]), look
-    )
+    return np.asarray(sampled.resize(size, Image.Resampling.BOX))
 
 
 def outline(canvas: np.ndarray, runs: Runs, width: int = 1) -> None:

@@ -103,7 +103,7 @@ def intensities(runs: Runs, pixels: np.ndarray) -> Intensities:
     height, width, channels = pixels.shape
     totals = np.zeros((len(runs.numbers), channels, 5))
     totals[..., 3:] = np.inf, -np.inf
-    own = runs.numbers[runs.segments] > 0
+    own = runs.labels > 0
     starts, lengths, segments = runs.starts[own], runs.lengths[own], runs.segments[own]
     step = max(1, _BAND_PIXELS // width)
     for top in range(0, height, step):

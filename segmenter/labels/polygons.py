@@ -61,7 +61,7 @@ class _Sides:
     def of(cls, labels: np.ndarray, *, cross_corners: bool) -> Self:
         """Where two pixels of a piece meet at a corner, a ring may cross from one to the other."""
         runs = Runs.of(labels)
-        kept = np.flatnonzero(runs.numbers[runs.segments])
+        kept = np.flatnonzero(runs.labels)
         run, right = np.repeat(kept, 2), np.arange(2 * len(kept)) % 2
         row, column = np.divmod(runs.starts[run], labels.shape[1])
         piece, x = Pieces.of(labels).of_run[run], column + right * runs.lengths[run]

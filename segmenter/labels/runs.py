@@ -33,10 +33,18 @@ class Runs:
     @classmethod
     def of(cls, labels: np.ndarray) -> Self:
         starts = run_starts(labels)
-        values = labels[np.divmod(starts, labels.shape[1])]
-        numbers = np.unique(values)
-        lengths = np.diff(starts, append=labels.size)
-        return cls(labels.shape, starts, lengths, np.searchsorted(numbers, values), numbers)
+        return cls.starting(labels.shape, starts, labels[np.divmod(starts, labels.shape[1])])
+
+    @classmethod
+    def starting(cls, shape: tuple[int, int], starts: np.ndarray, labels: np.ndarray) -> Self:
+        """From each run's first pixel and label."""
+        numbers, lengths = np.unique(labels), np.diff(starts, append=shape[0] * shape[1])
+        return cls(shape, starts, lengths, np.searchsorted(numbers, labels), numbers)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each run's."""
+        return self.numbers[self.segments]
 
     def touching(self) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of runs that share an edge, as two arrays of indices. Some come twice."""

@@ -38,7 +38,7 @@ def _add_large(
     above, below = over.take(pixels), labels.take(pixels)
     pairs, shared = np.unique(above * np.int64(count) + below, return_counts=True)
     runs = Runs.of(labels)
-    area = np.bincount(runs.numbers[runs.segments], runs.lengths)
+    area = np.bincount(runs.labels, runs.lengths)
     area[0] = np.inf  # the ground is held by nothing
     holders, held = np.divmod(pairs[2 * shared > area[pairs % count]], count)
     large[holders[confidence[held] > SURE]] = False

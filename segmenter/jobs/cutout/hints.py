@@ -41,8 +41,8 @@ class Hints:
         box, classes = options["box"], options["classes"]
         if boxes is not None:
             check_beside_boxes({**options, "start": start})
-            boxes = [_window(corners, picture) for corners in box_list(boxes)]
-        corners = None if box is None else _window(box_corners(box), picture)
+            boxes = [window_of_box(corners, picture) for corners in box_list(boxes)]
+        corners = None if box is None else window_of_box(box_corners(box), picture)
         return cls(
             corners,
             None if marks is None else read_object_marks(marks, picture),
@@ -91,7 +91,7 @@ class Hints:
         return [self.box, self.marks, *start]
 
 
-def _window(corners: tuple[float, ...], picture: Picture) -> np.ndarray:
+def window_of_box(corners: tuple[float, ...], picture: Picture) -> np.ndarray:
     x0, y0, x1, y1 = corners
     window = common(np.array([[y0, x0], [y1, x1]]), whole(picture.shape))
     if not area(window):

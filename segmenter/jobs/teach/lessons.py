@@ -80,7 +80,7 @@ class Lesson:
 
 def _may_lack_ground(runs: Runs) -> bool:
     """Strokes cover little of an image, and those of different classes seldom touch."""
-    labels = runs.numbers[runs.segments]
+    labels = runs.labels
     unmarked, marked = runs.lengths[labels == 0].sum() / math.prod(runs.shape), labels > 0
     touching = np.count_nonzero(marked[1:] & marked[:-1] & (labels[1:] != labels[:-1]))
     return bool(unmarked > 0.3 and (unmarked < 0.8 or touching > 0.25 * np.count_nonzero(marked)))

@@ -1,0 +1,195 @@
+"""One folder of images with its output folder: all that the page works on."""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
+
+from segmenter.batch.companions import find_images
+from segmenter.batch.pools import count_cores
+from segmenter.batch.report import common_folder, frame_label, thumbnail_kind
+from segmenter.batch.request import InputOptions, Request, as_path
+from segmenter.editor import EditOptions
+from segmenter.editor.catalogue import Catalogue, Place
+from segmenter.editor.keeper import Keeper
+from segmenter.editor.orders import Order, Purpose
+from segmenter.edits.classes import Classes
+from segmenter.edits.database import Database
+from segmenter.edits.history import History, Standing, last_job, marks_of, revision
+from segmenter.edits.images import Images
+from segmenter.errors import SegmenterError
+from segmenter.jobs import JOBS, TeachOptions
+from segmenter.options import PathName, declared, only, settled
+
+if TYPE_CHECKING:
+    from segmenter.editor.session import Session
+    from segmenter.editor.shelf import Shelf
+    from segmenter.editor.teacher import Stroked, Teacher
+
+CLASSIFIER = "editor.classes"
+
+
+class Desk:
+    """The gallery needs nothing heavy, so that is imported when an image is first opened."""
+
+    def __init__(self, inputs: Sequence[PathName], output: PathName, given: Mapping) -> None:
+        self.output, self._options = as_path(output, "output"), settled(given, EditOptions)
+        for path in inputs:
+            if not os.path.lexists(path):
+                raise SegmenterError(f"{path}: no such file or folder")
+        self.found = find_images(inputs, self.output, [], only(self._options, InputOptions))
+        self.catalogue = Catalogue(self.found, self.output)
+        self.database = Database(self.output)
+        self.images = Images(self.database, self._options["channel_axis"])
+        self.keeper = Keeper(self.found, self.output)
+        self._filled: str | None = None
+        self._lock = threading.Lock()
+        revision(self.database)  # refuses a damaged file now
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.keeper.close()
+        self.database.close()
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "folder": common_folder(source.path for source in self.found.sources),
+            "output": str(self.output),
+            "images": len(self.found.sources),
+            "job": last_job(self.database) or self.catalogue.commonest_job(),
+        }
+
+    def status(self) -> dict[str, Any]:
+        progress = {str(one.purpose): asdict(one) for one in [*self.keeper.progress.values()]}
+        return {"version": f"{self.catalogue.version} {revision(self.database)}", **progress}
+
+    def cards(self, job: str) -> list[dict[str, Any]]:
+        marks, cards = marks_of(self.database, job), []
+        for (number, place), source, frame, result in self.catalogue.results(job):
+            name = frame_label(source.relative, frame)
+            card = {"id": f"{number}.{place}", "name": name, "path": source.path, **result}
+            if mark := marks.get((source.key, frame)):
+                card |= {"edited": mark.is_edited, "checked": mark.is_checked}
+            cards.append(card)
+        return cards
+
+    def standing(self, job: str, place: Place) -> dict[str, Any]:
+        source, frame = self.catalogue.image(place)
+        image = self.images.find(source.key, frame)
+        standing = History(self.database, image, job).standing() if image else Standing()
+        return standing._asdict() | {"classes": [*Classes(self.database, job).colors().items()]}
+
+    def session(self, job: str, place: Place) -> "Session":
+        return self._shelf.session(job, place)
+
+    def act(self, job: str, place: Place, action: str, **given: Any) -> bytes:
+        from segmenter.editor import actions
+
+        session = self.session(job, place)
+        selected: int | None
+        with session.lock:
+            if action == "place" and job == "cutout":
+                selected = actions.place(session, self.session("segment", place), **given)
+            else:
+                selected = actions.ACTIONS[job][action](session, **given)
+            shown = session.show(selected=selected)
+        self._refresh(job, [place[0]])
+        return shown
+
+    def check(self, job: str, place: Place, is_checked: bool) -> None:
+        source, frame = self._shelf.image(place)
+        History(self.database, self.images.enter(source.key, frame), job).check(is_checked)
+
+    def change_class(self, job: str, name: str, color: Any = None, to: Any = ...) -> None:
+        """Add or colour it; or with `to`, rename it, or remove it if that is None."""
+        classes = Classes(self.database, job)
+        if to is ...:
+            classes.add(name, color)
+        elif to is None:
+            classes.remove(name)
+        else:
+            classes.rename(name, to)
+            self._refresh(job, [place[0] for place in self._edited(job)])
+
+    def thumbnail(self, job: str, place: Place) -> bytes:
+        """The result's, if that is a file within the output folder, and otherwise the photo's."""
+        record = self.catalogue.record(*self.catalogue.image(place))
+        output = record and record.outputs.get(thumbnail_kind(job))
+        for path in output.files if output else ():
+            file = (self.output / path).resolve()
+            if file.is_relative_to(self.output.resolve()) and file.is_file():
+                return file.read_bytes()
+        return self._shelf.thumbnail(place)
+
+    def fill(self, job: str) -> None:
+        """Give the images with no result one, and then look for results that are out of date."""
+        if job not in ("classify", self._filled):
+            self._filled = job
+            rows = sorted(self.catalogue.results(job), key=lambda row: "thumbnail" in row[3])
+            self._order("fill", self.request(job), dict.fromkeys(row[0][0] for row in rows))
+
+    def export(self, job: str, scope: str, kinds: list[str], options: dict[str, Any]) -> None:
+        """`scope` is "all", "checked", or an image's id."""
+        if unknown := options.keys() - {*declared(JOBS[job].finish), "exact_polygons"}:
+            raise SegmenterError(f"unknown option {unknown.pop()!r}")
+        marks, images, total = marks_of(self.database, job), dict[int, Any](), 0
+        for (number, place), source, frame, _ in self.catalogue.results(job):
+            is_checked = (mark := marks.get((source.key, frame))) and mark.is_checked
+            if scope in ("all", f"{number}.{place}") or (scope == "checked" and is_checked):
+                images[number] = None if scope == "all" else {*images.get(number, ()), frame}
+                total += 1
+        if not images:
+            raise SegmenterError("no image has been checked")
+        if job == "classify":
+            options = options | {"classifier": self.teacher.classifier()}
+        request = self.request(job, save=kinds, **options)
+        if request.classifier:
+            request.classifier.save(self.output / CLASSIFIER)
+        self._order("export", request, images, total)
+
+    def request(self, job: str, **more: Any) -> Request:
+        """One core stays free for the page."""
+        own = only(self._options, JOBS[job].options) | {"jobs": max(count_cores() - 1, 1)}
+        return Request.of(JOBS[job], own | more, needs_classifier=False)
+
+    @cached_property
+    def teacher(self) -> "Teacher":
+        from segmenter.editor.teacher import Teacher
+
+        options = settled(only(self._options, TeachOptions) | {"frame": None}, TeachOptions)
+        return Teacher(self._stroked, Classes(self.database, "classify"), options)
+
+    @property
+    def _shelf(self) -> "Shelf":
+        with self._lock:
+            return self._own_shelf
+
+    @cached_property
+    def _own_shelf(self) -> "Shelf":
+        from segmenter.editor.shelf import Shelf
+
+        return Shelf(self.catalogue, self.database, self.images, {j: self.request(j) for j in JOBS})
+
+    def _stroked(self) -> "Stroked":
+        edits = {place: history.edit() for place, history in self._edited("classify").items()}
+        return [(partial(self._shelf.picture, p), e) for p, e in edits.items() if e and e.names]
+
+    def _edited(self, job: str) -> dict[Place, History]:
+        numbers = {source.key: number for number, source in enumerate(self.found.sources)}
+        return {
+            (numbers[key], frame or 0): History(self.database, mark.image, job)
+            for (key, frame), mark in sorted(marks_of(self.database, job).items(), key=str)
+            if mark.is_edited and key in numbers and self.images.find(key, frame)
+        }
+
+    def _refresh(self, job: str, numbers: list[int]) -> None:
+        """Classes are written only on request, as each stroke changes those of every image."""
+        if numbers and job != "classify":
+            self._order("refresh", self.request(job), dict.fromkeys(numbers))
+
+    def _order(self, purpose: Purpose, request: Request, images: dict, total: int = 0) -> None:
+        self.keeper.order(Order(purpose, request, images, total))

@@ -1,0 +1,91 @@
+// The folder's classes: choosing, adding, naming and colouring them.
+
+import { element } from "../../batch/page/dom.js";
+import { post, saving } from "./api.js";
+import { button, section } from "./widgets.js";
+
+export function classList(bench, onChoose) {
+  const rows = element("ul", { className: "list classes" });
+  const adding = element("input", { type: "text", maxLength: 100, autocomplete: "off" });
+  Object.assign(adding, { placeholder: "New class: type, then Enter", ariaLabel: "New class" });
+  const list = { current: null, colors: new Map(), adding };
+  let drawn;
+
+  async function change(details) {
+    drawn = null;
+    try {
+      await saving(post(`${bench.job}/classes`, details));
+    } finally {
+      await bench.catchUp();
+      bench.draw();
+    }
+  }
+
+  function choose(name) {
+    list.current = name;
+    onChoose(name);
+    bench.draw();
+  }
+
+  function renaming(name) {
+    const field = element("input", { type: "text", value: name, maxLength: 100 });
+    field.ariaLabel = "Class name";
+    field.onkeydown = ({ key }) => {
+      if (key === "Escape") field.value = name;
+      if (key === "Escape" || key === "Enter") field.blur();
+    };
+    field.onblur = () => {
+      const to = field.value.trim() || name;
+      if (list.current === name) list.current = to;
+      change(to === name ? { name } : { name, to });
+    };
+    return field;
+  }
+
+  function row([name, color], place) {
+    const picker = element("input", {
+      type: "color",
+      value: color,
+      ariaLabel: `Colour of ${name}`,
+    });
+    picker.onchange = () => change({ name, color: picker.value });
+    const key = place < 9 ? `${place + 1}` : undefined;
+    const chooser = button({ text: name, key, className: "name", onclick: () => choose(name) });
+    chooser.ariaPressed = name === list.current;
+    const rename = () => {
+      const field = renaming(name);
+      chooser.replaceWith(field);
+      field.select();
+    };
+    return element(
+      "li",
+      {},
+      picker,
+      chooser,
+      button({ image: "rename", label: `Rename ${name}`, onclick: rename }),
+      button({
+        image: "close",
+        label: `Remove ${name}`,
+        onclick: () => change({ name, to: null }),
+      }),
+    );
+  }
+
+  adding.onkeydown = async ({ key }) => {
+    const name = adding.value.trim();
+    if (key === "Escape" || key === "Enter") adding.blur();
+    if (key !== "Enter" || !name) return;
+    adding.value = "";
+    await change({ name });
+    choose(name);
+  };
+  list.control = section("Classes", rows, adding);
+  list.update = (classes) => {
+    list.colors = new Map(classes);
+    if (!list.colors.has(list.current)) list.current = null;
+    const now = JSON.stringify([classes, list.current]);
+    if (now !== drawn) rows.replaceChildren(...classes.map(row));
+    drawn = now;
+  };
+  return list;
+}

@@ -1,0 +1,83 @@
+"""The few images that are in memory."""
+
+import json
+import threading
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from segmenter.batch.classes import category_of
+from segmenter.batch.recipe import Recipe
+from segmenter.batch.report import THUMBNAIL_SIDE
+from segmenter.batch.request import Request
+from segmenter.batch.sources import Source, stamp
+from segmenter.editor.catalogue import Catalogue, Place
+from segmenter.editor.session import Session
+from segmenter.edits.database import Database
+from segmenter.edits.images import Images
+from segmenter.edits.work import Work
+from segmenter.export.formats.jpeg import encode_jpeg
+from segmenter.image import Picture
+from segmenter.labels.drawing import reduced_photo
+from segmenter.reading import inspect_file
+
+_OPEN = 4  # the image in view, its neighbours, and one for another tab or job
+_TAUGHT = 6
+
+
+class Shelf:
+    def __init__(
+        self, catalogue: Catalogue, database: Database, images: Images, requests: dict[str, Request]
+    ) -> None:
+        self._catalogue, self._database, self._images = catalogue, database, images
+        self._requests = requests
+        self._sessions: dict[Any, Session] = {}
+        self._lock, self._reading = threading.Lock(), threading.Lock()
+        self._frames = lru_cache(1000)(self._count_frames)
+        self._pictures = lru_cache(_TAUGHT)(self._read)
+
+    def image(self, place: Place) -> tuple[Source, int | None]:
+        """As the catalogue's, which may not know yet that a file is a stack."""
+        source, _ = self._catalogue.image((place[0], 0))
+        self._catalogue.note_frames(source, self._frames(source, str(stamp(source.path))))
+        return self._catalogue.image(place)
+
+    def session(self, job: str, place: Place) -> Session:
+        """A new one once the image has changed, or a command has given it other settings."""
+        (source, frame), work = self.image(place), self._work(job, place)
+        key = job, place, json.dumps([work.settings, work.category, stamp(source.path)])
+        with self._lock:
+            if not (session := self._sessions.pop(key, None)):
+                session = Session(work, source, frame, self._database, self._images)
+                if job != "classify" and session.edit():
+                    work.stored = None  # that file is about to hold the edit
+            elif job == "classify":
+                session.work.stored = work.stored
+            self._sessions = dict([*self._sessions.items(), (key, session)][-_OPEN:])
+        return session
+
+    def picture(self, place: Place) -> Picture:
+        """One that has strokes, and so is needed again after each further one."""
+        return self._pictures(place, str(stamp(self.image(place)[0].path)))
+
+    def thumbnail(self, place: Place) -> bytes:
+        """As a result's, with the photo on both sides. One at a time, to bound the memory."""
+        with self._reading:
+            picture = self._read(place)
+        photo = reduced_photo(picture, THUMBNAIL_SIDE)
+        return encode_jpeg(np.hstack([photo, photo]), picture.icc_profile)
+
+    def _work(self, job: str, place: Place) -> Work:
+        (source, frame), request = self.image(place), self._requests[job]
+        record = self._catalogue.record(source, frame)
+        recipe = Recipe.of(record, request, self._database.folder)
+        arguments = request.arguments(recipe.settings, {"image": source.path} | recipe.files, frame)
+        return Work(request.job, arguments, recipe.settings, category_of(record, []), recipe.stored)
+
+    def _read(self, place: Place, stamp: str = "") -> Picture:
+        return self._work("classify", place).picture
+
+    def _count_frames(self, source: Source, stamp: str) -> int:
+        options = self._requests["count"].options
+        return inspect_file(source.path, options["max_pixels"], options["channel_axis"]).frames
