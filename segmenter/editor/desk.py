@@ -14,7 +14,7 @@ from segmenter.batch.request import InputOptions, Request, as_path
 from segmenter.editor import EditOptions
 from segmenter.editor.catalogue import Catalogue, Place
 from segmenter.editor.keeper import Keeper
-from segmenter.editor.orders import Order, Purpose
+from segmenter.editor.orders import CLASSIFIER, Order, Purpose
 from segmenter.edits.classes import Classes
 from segmenter.edits.database import Database
 from segmenter.edits.history import History, Standing, last_job, marks_of, revision
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from segmenter.editor.session import Session
     from segmenter.editor.shelf import Shelf
     from segmenter.editor.teacher import Stroked, Teacher
-
-CLASSIFIER = "editor.classes"
 
 
 class Desk:
@@ -180,11 +178,12 @@ class Desk:
 
     def _edited(self, job: str) -> dict[Place, History]:
         numbers = {source.key: number for number, source in enumerate(self.found.sources)}
-        return {
+        edited = {
             (numbers[key], frame or 0): History(self.database, mark.image, job)
-            for (key, frame), mark in sorted(marks_of(self.database, job).items(), key=str)
+            for (key, frame), mark in marks_of(self.database, job).items()
             if mark.is_edited and key in numbers and self.images.find(key, frame)
         }
+        return {place: edited[place] for place in sorted(edited)}
 
     def _refresh(self, job: str, numbers: list[int]) -> None:
         """Classes are written only on request, as each stroke changes those of every image."""

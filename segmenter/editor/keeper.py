@@ -27,7 +27,7 @@ class Keeper:
         with self._lock:
             if not (self._process and self._process.is_alive()):
                 self._start()
-            self.progress[order.purpose] = Progress(order.purpose, order.number, order.total)
+            self.progress[order.purpose] = order.progress()
             self._pipe.send(order)
 
     def cancel(self) -> None:

@@ -1,11 +1,12 @@
 """The process that writes outputs: first for what was just changed, and for the rest in between."""
 
 import logging
+import os
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal
@@ -19,6 +20,8 @@ from segmenter.batch.task import describe
 from segmenter.batch.upkeep import Pick, Upkeep
 
 Purpose = Literal["export", "refresh", "fill"]
+
+CLASSIFIER = "editor.classes"
 
 _URGENCY = "export", "refresh", "fill"
 _CALM = 0.8  # seconds without a change, after which an image's outputs are written
@@ -38,17 +41,23 @@ class Order:
     total: int = 0
     number: int = field(default_factory=lambda: next(_numbers))
 
+    def progress(self) -> "Progress":
+        saved = [CLASSIFIER] if self.request.classifier else []
+        return Progress(self.purpose, self.number, self.total, saved)
+
 
 @dataclass
 class Progress:
     purpose: Purpose
     number: int
     total: int
+    saved: list[str] = field(default_factory=list)
+    """Files of the output folder that were written before it began."""
     done: int = 0
     failed: int = 0
     failures: list[str] = field(default_factory=list)
-    places: dict[str, str] = field(default_factory=dict)
-    """A file that shows where each kind went."""
+    places: list[str] = field(default_factory=list)
+    """The files that were written, or for several images their folders."""
     is_waiting: bool = False
     is_over: bool = False
     is_cancelled: bool = False
@@ -92,7 +101,7 @@ class _Orders(logging.Handler):
         return sorted(due, key=lambda order: _URGENCY.index(order.purpose))
 
     def _take_turn(self, order: Order) -> None:
-        self._progress = progress = Progress(order.purpose, order.number, order.total)
+        self._progress = progress = order.progress()
         if order.purpose == "refresh":  # changes from now on are a new order
             del self._orders[_slot(order)]
         try:
@@ -126,9 +135,14 @@ class _Orders(logging.Handler):
         progress.failed += item.error is not None
         if item.error and progress.failed <= _MOST_NAMED:
             progress.failures.append(item.error)
-        progress.places |= {kind: files[-1] for kind, files in item.outputs.items() if files}
         if progress.purpose == "export":
+            places = (self._place(file) for files in item.outputs.values() for file in files)
+            progress.places = [*dict.fromkeys([*progress.places, *places])]
             self._send(progress)
+
+    def _place(self, file: str) -> str:
+        top, *rest = Path(os.path.relpath(file, self._output)).parts
+        return str(self._output / top) if self._progress.total > 1 or len(rest) > 1 else file
 
     def _listen(self, timeout: float | None) -> None:
         while not self._is_ending and self._pipe.poll(timeout):
@@ -154,9 +168,7 @@ class _Orders(logging.Handler):
         for order in [order for order in self._orders.values() if order.purpose in purposes]:
             del self._orders[_slot(order)]
             if order.number != self._progress.number:
-                untouched = Progress(order.purpose, order.number, order.total)
-                untouched.is_over = untouched.is_cancelled = True
-                self._send(untouched)
+                self._send(replace(order.progress(), is_over=True, is_cancelled=True))
 
     def _send(self, news: Progress | str) -> None:
         with suppress(OSError):

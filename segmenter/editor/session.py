@@ -126,7 +126,8 @@ class Session:
             return [{"label": n, "color": f"#{bytes(tint).hex()}"} for n, tint in pairs if n]
         if self.job == "count":
             return []  # there may be thousands, and the labels say all
-        return [{"label": n, "name": one.name} for n, one in draft.segments.items()]
+        segments = draft.segments.items()
+        return [{"label": n, "name": one.name, "clicks": one.clicks} for n, one in segments]
 
 
 def message(state: dict[str, Any], sheet: Sheet) -> bytes:

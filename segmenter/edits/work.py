@@ -97,9 +97,9 @@ class Work:
         return self.job.function(self.picture, **own)
 
     def _named(self, result: Segmentation) -> Segmentation:
-        if (classes := self.settings.get("classes")) is None:
+        if (classes := self.settings.get("classes")) is None and not result.legend:
             return result.named(self.category)
-        return result.named(classes[0]) if result.is_count else result
+        return result.named(classes[0]) if classes and result.is_count else result
 
     def _filtered(self, sheet: Sheet) -> list[int]:
         least, most = self.settings.get("min_area") or 0, self.settings.get("max_area") or np.inf

@@ -7,7 +7,9 @@ import { button, section } from "./widgets.js";
 export function classList(bench, onChoose) {
   const rows = element("ul", { className: "list classes" });
   const adding = element("input", { type: "text", maxLength: 100, autocomplete: "off" });
-  Object.assign(adding, { placeholder: "New class: type, then Enter", ariaLabel: "New class" });
+  Object.assign(adding, { placeholder: "Type a class, then Enter", ariaLabel: "New class" });
+  const known = element("datalist", { id: `classes-${bench.job}` });
+  adding.setAttribute("list", known.id);
   const list = { current: null, colors: new Map(), adding };
   let drawn;
 
@@ -79,13 +81,18 @@ export function classList(bench, onChoose) {
     await change({ name });
     choose(name);
   };
-  list.control = section("Classes", rows, adding);
+  list.control = section("Classes", rows, adding, known);
   list.update = (classes) => {
     list.colors = new Map(classes);
     if (!list.colors.has(list.current)) list.current = null;
     const now = JSON.stringify([classes, list.current]);
-    if (now !== drawn) rows.replaceChildren(...classes.map(row));
+    if (now === drawn) return;
     drawn = now;
+    rows.replaceChildren(...classes.map(row));
+    rows
+      .querySelector("[aria-pressed=true]")
+      ?.scrollIntoView({ block: "nearest", container: "nearest" });
+    known.replaceChildren(...classes.map(([name]) => new Option(name)));
   };
   return list;
 }

@@ -16,6 +16,10 @@ const HUES = [
 // For a segment that has no class.
 export const hueOf = (label) => HUES[(label - 1) % HUES.length];
 
+// So that a dark class's line shows on a dark photo.
+export const lighter = (color) =>
+  color.replace(/\w\w/g, (part) => (85 + Math.floor(Number.parseInt(part, 16) / 1.5)).toString(16));
+
 // `style` gives a segment's color, the opacity of its fill, and its line's colour if it has one.
 export function colored(mask, segments, style, first = 0) {
   const [fills, lines] = [0, 1].map(() => new Uint32Array(mask.highest + 1));

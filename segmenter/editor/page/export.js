@@ -100,7 +100,8 @@ export async function showExport({ title, kinds }, about, folder, bench) {
   const trouble = element("p", { className: "trouble", role: "alert" });
   const cancel = button({ text: "Cancel", onclick: () => $("#export").close() });
   const start = element("button", { className: "primary" }, "Export");
-  const foot = element("footer", {}, element("small", {}, `Into ${about.output}`), cancel, start);
+  const where = `Into “${about.output}”. coco.json and the tables keep images from earlier exports.`;
+  const foot = element("footer", {}, element("small", {}, where), cancel, start);
   for (const old of form.querySelectorAll(".scopes, .trouble, footer")) old.remove();
   form.prepend(fieldset("Images", "scopes", ...radios));
   form.append(trouble, foot);

@@ -42,6 +42,15 @@ export const ring = (point, size) => (context, view) => {
   outlined(context);
 };
 
+export const clicks = (points) => (context, view) => {
+  for (const [y, x, isObject] of points) {
+    context.beginPath();
+    context.arc(...view.toStage([x + 0.5, y + 0.5]), 4, 0, 2 * Math.PI);
+    Object.assign(context, { fillStyle: isObject ? "#1fc45a" : "#f03030" }).fill();
+    outlined(context);
+  }
+};
+
 // As the exports number them. `text` may add to each.
 export const numbers =
   (mask, text = (number) => number) =>

@@ -8,7 +8,7 @@ const ALIASES = { "=": "+", "Ctrl+Y": "Ctrl+Shift+Z" };
 const POINTER = [
   ["Zoom", "Wheel or pinch"],
   ["Pan", "Space or right button, and drag"],
-  ["Remove, with the Add tool", "Right-click or Alt+click"],
+  ["Remove", "Right-click or Alt+click"],
 ];
 
 const offered = () =>

@@ -35,7 +35,7 @@ export class Mask {
     return this.labels[run];
   }
 
-  // Each segment's label, area and centre, by rising label.
+  // Each segment's label, area, and a centre that lies in it, by rising label.
   get segments() {
     this.measured ??= this.#measure();
     return this.measured;
@@ -74,19 +74,22 @@ export class Mask {
   }
 
   #measure() {
-    const [area, across, down] = [0, 1, 2].map(() => new Float64Array(this.highest + 1));
+    const sums = () => new Float64Array(this.highest + 1);
+    const [area, across, down, longest, middles] = [sums(), sums(), sums(), sums(), []];
     for (let y = 0; y < this.height; y++) {
       for (let run = this.firstRun[y], x = 0; x < this.width; x = this.ends[run++]) {
-        const length = this.ends[run] - x;
-        area[this.labels[run]] += length;
-        across[this.labels[run]] += length * (x + length / 2);
-        down[this.labels[run]] += length * (y + 0.5);
+        const [label, length] = [this.labels[run], this.ends[run] - x];
+        area[label] += length;
+        across[label] += length * (x + length / 2);
+        down[label] += length * (y + 0.5);
+        if (length > longest[label])
+          [longest[label], middles[label]] = [length, [x + length / 2, y]];
       }
     }
-    return Array.from(area, (own, label) => ({
-      label,
-      area: own,
-      centre: [across[label] / own, down[label] / own],
-    })).filter((segment) => segment.label && segment.area);
+    const segment = (own, label) => {
+      const centre = [across[label] / own, down[label] / own];
+      return { label, area: own, centre: this.at(centre) === label ? centre : middles[label] };
+    };
+    return Array.from(area, segment).filter((one) => one.label && one.area);
   }
 }

@@ -2,8 +2,8 @@
 
 import { element, swatch } from "../../batch/page/dom.js";
 import { classList } from "./classlist.js";
-import { colored, hueOf } from "./colors.js";
-import { numbers } from "./inks.js";
+import { colored, hueOf, lighter } from "./colors.js";
+import { clicks, numbers } from "./inks.js";
 import { boxInk, brushes, cornersOf, moveTool, pointOf } from "./tools.js";
 import { button, section } from "./widgets.js";
 
@@ -12,7 +12,8 @@ const UNNAMED = "object";
 export function objectsPanel(bench) {
   const segments = () => bench.image.state.segments;
   const chosen = () => segments().find(({ label }) => label === bench.selected);
-  const colorOf = ({ label, name }) => classes.colors.get(name) ?? hueOf(label);
+  const colorOf = ({ label, name }) =>
+    classes.colors.get(name) ?? (classes.colors.size ? "#9aa3b2" : hueOf(label));
   const target = () => ({ label: bench.selected, name: classes.current });
   const classes = classList(bench, (name) => {
     if (chosen() && chosen().name !== name) bench.act("name", () => ({ ...target(), name }));
@@ -76,26 +77,34 @@ export function objectsPanel(bench) {
   return {
     tools,
     hasCutout: true,
-    controls: [section("Objects", rows, begin), classes.control, brush.control],
+    controls: [classes.control, section("Objects", rows, begin), brush.control],
     open({ mask, state }) {
       brush.suit(mask);
       return state.segments.at(-1)?.label;
     },
     scene({ mask, state }) {
+      const own = chosen()?.name ?? UNNAMED;
+      if (own !== UNNAMED && !bench.isBusy) classes.current = own;
       classes.update(state.classes);
       rows.replaceChildren(...state.segments.map(row));
-      rows.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
+      rows
+        .querySelector("[aria-pressed=true]")
+        ?.scrollIntoView({ block: "nearest", container: "nearest" });
       begin.ariaPressed = !bench.selected;
       const style = (segment) => {
         const [color, isChosen] = [colorOf(segment), segment.label === bench.selected];
-        return { color, opacity: isChosen ? 0.42 : 0.3, line: isChosen ? "#ffffff" : color };
+        return {
+          color,
+          opacity: isChosen ? 0.42 : 0.3,
+          line: isChosen ? "#ffffff" : lighter(color),
+        };
       };
       const names = new Map(state.segments.map(({ label, name }) => [label, name]));
       const text = (number, label) => `${number} ${names.get(label)}`.replace(/ object$/, "");
       const isPlain = names.size === 1 && state.segments[0].name === UNNAMED;
       return {
         masks: [colored(mask, state.segments, style, bench.selected)],
-        inks: isPlain ? [] : [numbers(mask, text)],
+        inks: [clicks(chosen()?.clicks ?? []), ...(isPlain ? [] : [numbers(mask, text)])],
       };
     },
   };

@@ -20,14 +20,11 @@ export function followTasks({ output }) {
   $("#task").append(title, bar, details, element("footer", {}, cancel, close));
 
   function show(progress) {
-    const { done, total, is_over, places, failures } = progress;
+    const { done, total, is_over, saved, places, failures } = progress;
     title.textContent = headline(progress);
     Object.assign(bar, { value: done, max: total, hidden: is_over });
     [cancel.hidden, close.hidden] = [is_over, !is_over];
-    // Several images are in the folder of their kind.
-    const placeOf = ([kind, file]) =>
-      done > 1 && file.replaceAll("\\", "/").includes(`/${kind}/`) ? `${output}/${kind}` : file;
-    const lines = is_over ? Object.entries(places).map(placeOf) : [];
+    const lines = is_over ? [...saved.map((file) => `${output}/${file}`), ...places] : [];
     details.replaceChildren(
       ...lines.map((line) => element("li", {}, element("code", {}, line))),
       ...failures.map((line) => element("li", { className: "trouble" }, line)),

@@ -19,6 +19,6 @@ export function showWelcome({ images, output }) {
   });
   $("#welcome .choices").replaceChildren(...choices);
   $("#welcome > p").textContent =
-    `Every change is saved in ${output} as you make it, and your images are never altered. ` +
+    `Every change is saved in the folder “${output}” as you make it, and your images are never altered. ` +
     "You can switch between these at any time.";
 }

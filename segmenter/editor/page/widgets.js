@@ -58,6 +58,8 @@ let toastTimer;
 
 export function toast(message) {
   clearTimeout(toastTimer);
-  Object.assign($("#toast"), { textContent: message, hidden: false });
+  const isAboutFile = message.includes(": ");
+  const textContent = isAboutFile ? message : message[0].toUpperCase() + message.slice(1);
+  Object.assign($("#toast"), { textContent, hidden: false });
   toastTimer = setTimeout(() => ($("#toast").hidden = true), TOAST_MILLISECONDS);
 }
