@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
 import pillow_heif
@@ -12,6 +13,21 @@ from PIL import Image
 
 import segmenter
 from segmenter.labels.scores import region_scores
+
+
+def try_editor(command: list) -> None:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as editor:
+        try:
+            address, opener = editor.stdout.readline().strip(), build_opener(ProxyHandler({}))
+            for file in ("", "editor/page/main.js", "batch/page/gallery.css"):
+                assert opener.open(address + file).read()
+            stroke = b'{"action": "paint", "path": [[5, 5]], "size": 3, "label": null}'
+            headers = {"Content-Type": "application/json"}
+            answer = opener.open(Request(f"{address}api/cutout/0.0", stroke, headers)).read()
+            assert b'"can_undo": true' in answer
+        finally:
+            editor.terminate()
+    assert editor.returncode == 0
 
 
 def main(folder: Path, photo: str, extras: bool) -> None:
@@ -35,6 +51,7 @@ def main(folder: Path, photo: str, extras: bool) -> None:
         ["classify", "--classifier", folder / "two", "--save", "overlay,probability"],
     ):
         subprocess.run([program, *command, inputs, "-o", output], check=True)
+    try_editor([program, "edit", inputs, "-o", output, "--no-browser"])
     assert compiled and compiled == set(Path(segmenter.__file__).parent.rglob("*.nbc"))
     assert "longitude" in (output / "regions/map.csv").read_text()
     for name in ("jpeg.jpg", "heic.heic"):

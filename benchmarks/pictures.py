@@ -1,10 +1,15 @@
 """Redraw the pictures of the docs: python -m benchmarks.pictures"""
 
+import shutil
+from contextlib import chdir
+from tempfile import TemporaryDirectory
+
 import numpy as np
 from PIL import Image, ImageDraw
 
 import segmenter
 from benchmarks import peers
+from benchmarks.browser import Server, Tab, chromium
 from benchmarks.datasets import SAMPLES, read
 from benchmarks.recipe import recipe
 from segmenter.labels.drawing import overlay
@@ -75,6 +80,24 @@ def classes(coffee: np.ndarray) -> list[list[np.ndarray]]:
     return [[np.asarray(painted), found.overlay()]]
 
 
+def editor() -> None:
+    boxes = {
+        "cup": [(170, 16), (411, 305)],
+        "spoon": [(322, 64), (426, 328)],
+        "saucer": [(72, 70), (484, 391)],
+    }
+    with TemporaryDirectory() as scratch, chdir(scratch), chromium() as browser:
+        shutil.copytree(SAMPLES, "photos")
+        server = Server("photos")
+        tab = Tab(browser, f"{server.address}#job=cutout", viewport={"width": 1240, "height": 700})
+        tab.open("coffee.jpg", (600, 400))
+        for name, corners in boxes.items():
+            tab.drag(*corners)
+            tab.add_class(name)
+        tab.page.screenshot(path=FOLDER / "editor.jpg", quality=88)
+        server.stop()
+
+
 def main() -> None:
     names = ("coffee.jpg", "astronaut.jpg", "rocket.jpg", "coins.png")
     coffee, astronaut, rocket, coins = photos = [read(SAMPLES / name) for name in names]
@@ -101,6 +124,7 @@ def main() -> None:
     sheet("cutouts", ["photo", "alpha()", "--background teal"], [matted(astronaut), matted(coffee)])
     sheet("classes", ["strokes", "segmenter classify"], classes(coffee))
     sheet("count", ["photo", "segmenter count"], [[coins, segmenter.count(coins).overlay()]])
+    editor()
 
 
 if __name__ == "__main__":

@@ -22,3 +22,13 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("SEGMENTER_DATA names no folder of data sets")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from benchmarks.browser import CHROMIUM, chromium
+
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with chromium() as browser:
+        yield browser

@@ -16,16 +16,23 @@ log = logging.getLogger("segmenter")
 
 class Annotator:
     def __init__(
-        self, folder: OutputFolder, kinds: list[str], options: SaveOptions, finish: dict[str, str]
+        self,
+        folder: OutputFolder,
+        kinds: list[str],
+        options: SaveOptions,
+        finish: dict[str, str],
+        listed: Sequence[str] = (),
     ) -> None:
-        self._finish = finish
-        self._options, self._numbers = options, any(KINDS[kind].numbers_classes for kind in kinds)
+        """`listed` are classes that come first in their order, used or not."""
+        self._folder, self._options, self._finish, self._listed = folder, options, finish, listed
+        self._numbers = _numbers_classes(kinds)
         self._classes = folder_classes(folder) if self._numbers or has_classes(folder) else []
 
-    def number(self, names: Iterable[str]) -> None:
-        """Give the new ones among them the folder's next numbers."""
-        if self._numbers:
-            self._classes = list(dict.fromkeys([*self._classes, *names]))
+    def number(self, names: Iterable[str], kinds: Iterable[str] = ()) -> None:
+        """Give the new ones among them the folder's next numbers, if a kind needs those."""
+        if self._numbers or _numbers_classes(kinds):
+            known = self._classes or ([] if self._numbers else folder_classes(self._folder))
+            self._classes = list(dict.fromkeys([*known, *self._listed, *names]))
 
     def point_out_other_numbers(self, names: Sequence[str]) -> None:
         if self._numbers and any(a != b for a, b in zip(self._classes, names, strict=False)):
@@ -51,7 +58,7 @@ class Annotator:
         """
         if own is None:
             own = [self.category(known)]
-        self.number(own)
+        self.number(own, kinds)
         notes = {
             "category": own[0] if own else Target.category,
             "classes": self._classes,
@@ -70,6 +77,10 @@ class Annotator:
 def with_image(kinds: list[str]) -> list[str]:
     """A frame or an array has no file of its own, so its annotations need the `image` output."""
     return [*kinds, "image"] if "image" not in kinds and _needs_image(kinds) else kinds
+
+
+def _numbers_classes(kinds: Iterable[str]) -> bool:
+    return any(kind in KINDS and KINDS[kind].numbers_classes for kind in kinds)
 
 
 def _needs_image(kinds: Iterable[str]) -> bool:

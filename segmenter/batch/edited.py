@@ -9,7 +9,7 @@ from segmenter.batch.sources import Source
 from segmenter.edits.classes import Classes
 from segmenter.edits.database import Database
 from segmenter.edits.edit import Edit
-from segmenter.edits.history import History
+from segmenter.edits.history import History, revision
 from segmenter.edits.images import Images
 from segmenter.options import DEFAULT_CLASS
 
@@ -26,6 +26,7 @@ class Edited:
         self._kept: set[Any] = set()
         self._unsuited: dict[Any, str] = {}
         self._dropped = 0
+        revision(database)  # a damaged file stops the run, and does not fail each image
 
     @property
     def classes(self) -> list[str]:

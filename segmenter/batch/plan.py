@@ -67,8 +67,9 @@ class Plan:
             for entry in folder.manifest.entries.values()
         )
         self._names = Names(found.sources, folder)
-        self._annotator = Annotator(folder, request.kinds, request.run, request.finish)
-        self._annotator.number(edited.classes)
+        self._annotator = Annotator(
+            folder, request.kinds, request.run, request.finish, edited.classes
+        )
         if request.classifier and request.job.name == "classify":
             self._annotator.point_out_other_numbers(request.classifier.names)
 

@@ -65,7 +65,8 @@ class SaveOptions(TypedDict, total=False):
         bool,
         Option(
             False,
-            "Redo every image without its earlier hints, and replace edited and foreign files.",
+            "Redo every image without its earlier hints or the editor's corrections, and replace "
+            "edited and foreign files.",
         ),
     ]
 

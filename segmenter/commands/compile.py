@@ -16,6 +16,7 @@ def compile_ahead() -> None:
     import numpy as np
 
     from segmenter.batch.api import save
+    from segmenter.drafts import Draft
     from segmenter.jobs.count import count
     from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
@@ -38,6 +39,7 @@ def compile_ahead() -> None:
     for dtype in (np.uint8, np.uint16, np.float32):
         large = scene.repeat(2, axis=0).repeat(2, axis=1).astype(dtype)
         cutout(large, boxes=[(250, 150, 750, 650)], points=[(500, 400, 2)]).rgba(background="red")
+    Draft.blank(disc.shape).painted([(9, 9)], 3)
     teach(scene, k=2)
     count(scene, classifier=classifier, of="class_1")
     segment(scene[::4, ::4], graph="similar")

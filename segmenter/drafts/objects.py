@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from segmenter.drafts.draft import Draft, Segment
+from segmenter.errors import SegmenterError
 from segmenter.jobs.cutout.editing import boxed, corrected
 from segmenter.jobs.cutout.hints import window_of_box
 from segmenter.jobs.cutout.patch import Patch
@@ -15,6 +16,7 @@ from segmenter.prepared import Prepared
 from segmenter.spectral.isolation import isolated
 
 _LIES_ON = 0.5  # of a new object: where another holds so much of it, that one gives way
+_SAMPLES = 100_000
 _REMNANT = 0.1  # of an object that has given way
 
 
@@ -52,7 +54,11 @@ def box(draft: Draft, image: Prepared, corners: Collection[float]) -> Draft:
 
 def place(draft: Draft, mask: np.ndarray) -> Draft:
     """A new object of exactly these pixels."""
-    patch, label = Patch.of(mask, 1), draft.next_label
+    if np.shape(mask) != draft.sheet.shape:
+        raise SegmenterError(
+            "the mask must have the draft's {1}x{0} pixels".format(*draft.sheet.shape)
+        )
+    patch, label = Patch.of(np.asarray(mask, bool), 1), draft.next_label
     labels = draft.sheet.within(patch.window)
     labels[patch.mask] = label
     return draft.pasted(patch.window, labels, {label: Segment()})
@@ -68,18 +74,21 @@ def _claimed(
     draft: Draft, label: int, segment: Segment, patch: Patch, pixel: tuple[int, int] | None = None
 ) -> Draft:
     """Brushed pixels stay, and so do other objects, unless the click is on them."""
-    is_new = label not in draft.segments
-    window = patch.window if is_new else patch.reach(draft.sheet.window_of(label))
-    labels, mask = draft.sheet.within(window), patch.within(window)
-    yielding = [0, label, int(draft.sheet.at(*pixel)) if pixel else 0]
-    if is_new and draft.segments and mask.any():
-        shares = np.bincount(labels[mask]) / np.count_nonzero(mask)
-        yielding += np.flatnonzero(shares > _LIES_ON).tolist()
-    is_free = np.logical_or.reduce([labels == number for number in set(yielding)])
-    if draft.brushed.areas() and not is_new and not (pixel and draft.brushed.at(*pixel)):
-        is_free &= draft.brushed.within(window) == 0
-    np.putmask(labels, is_free & (labels == label), 0)
-    np.putmask(labels, is_free & mask, label)
-    before, draft = draft.sheet.areas(), draft.pasted(window, labels, {label: segment})
+    is_new, before = label not in draft.segments, patch_of(draft, label)
+    window = before.reach(patch.window) if patch.mask.size else before.window
+    change = Patch.of(before.within(window) ^ patch.within(window), 1, window[0])
+    labels, changed = draft.sheet.within(change.window), change.mask
+    yielding = {0, label, int(draft.sheet.at(*pixel)) if pixel else 0}
+    if is_new:
+        step = max(1, int((labels.size / _SAMPLES) ** 0.5))
+        shares = np.bincount(labels[::step, ::step][changed[::step, ::step]])
+        yielding.update(np.flatnonzero(shares > _LIES_ON * shares.sum()).tolist())
+    elif not (pixel and draft.brushed.at(*pixel)):
+        changed = changed & (draft.brushed.within(change.window) == 0)
+    was_own = labels == label
+    for number in yielding - {label}:
+        np.copyto(labels, label, where=changed & (labels == number))
+    np.copyto(labels, 0, where=changed & was_own)
+    areas, draft = draft.sheet.areas(), draft.pasted(change.window, labels, {label: segment})
     left = draft.sheet.areas()
-    return draft.without(*(n for n in left if n != label and left[n] < _REMNANT * before[n]))
+    return draft.without(*(n for n in left if n != label and left[n] < _REMNANT * areas[n]))

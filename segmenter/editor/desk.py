@@ -37,6 +37,8 @@ class Desk:
         for path in inputs:
             if not os.path.lexists(path):
                 raise SegmenterError(f"{path}: no such file or folder")
+        if self.output.is_file():
+            raise SegmenterError(f"cannot write to {output}: it is a file")
         self.found = find_images(inputs, self.output, [], only(self._options, InputOptions))
         self.catalogue = Catalogue(self.found, self.output)
         self.database = Database(self.output)

@@ -11,8 +11,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-import psutil
-
 from segmenter.batch.request import Request
 from segmenter.batch.run import Item
 from segmenter.batch.sources import Found
@@ -65,10 +63,23 @@ class Progress:
 
 
 def work_off(pipe: Any, found: Found, output: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the editor's to handle
+    give_way()
+    orders, log = _Orders(pipe, found, output), logging.getLogger("segmenter")
+    log.setLevel(logging.INFO)
+    log.addHandler(orders)
+    try:
+        orders.work()
+    finally:
+        log.removeHandler(orders)
+
+
+def give_way() -> None:
+    """To the editor, which has the processor first and handles Ctrl-C."""
+    import psutil
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    _Orders(pipe, found, output).work()
 
 
 class _Orders(logging.Handler):
@@ -80,9 +91,6 @@ class _Orders(logging.Handler):
         self._progress = Progress("fill", 0, 0)
 
     def work(self) -> None:
-        log = logging.getLogger("segmenter")
-        log.setLevel(logging.INFO)
-        log.addHandler(self)
         while self._orders or not self._is_ending:
             self._listen(_PAUSE if self._orders else None)
             if due := self._due():

@@ -1,56 +1,47 @@
 """The page, in headless Chromium."""
 
-import html
 import json
-import os
 import re
-import shutil
-import subprocess
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import segmenter
+from benchmarks.browser import Tab
 from segmenter.batch.manifest import read_records
 from segmenter.batch.report import report_page
 from tests.drawn import discs
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
-# Runs once the page has loaded, and leaves its answer where --dump-dom shows it.
-PROBE = """<script>onload = async () => {
-  const all = (selector) => [...document.querySelectorAll(selector)];
-  const names = () => all("figcaption").map((caption) => caption.firstChild.data);
-  const choose = (id, value, event) => {
-    Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event(event));
-  };
-  const answer = await (async () => { %s })();
-  document.body.replaceChildren(Object.assign(document.createElement("output"),
-    { textContent: JSON.stringify(answer) }));
-}</script>"""
-
 
 @pytest.fixture
-def browse(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
+def browse(browser):
+    tabs = []
 
-    def browse(script):
-        page = Path("out/probe.html")
-        page.write_bytes(Path("out/report.html").read_bytes() + (PROBE % script).encode())
-        command = [chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
-        command += ["--disable-background-networking", "--disable-component-update"]
-        command += ["--disable-sync", f"--user-data-dir={tmp_path / 'profile'}"]
-        command += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-        command += ["--virtual-time-budget=10000", "--dump-dom", page.absolute().as_uri()]
-        dom = subprocess.run(command, capture_output=True, text=True, timeout=90).stdout
-        return json.loads(html.unescape(re.search("<output>(.*)</output>", dom)[1]))
+    def browse(**context):
+        tabs.append(Tab(browser, Path("out/report.html").absolute().as_uri(), **context))
+        return tabs[-1].page
 
-    return browse
+    yield browse
+    for tab in tabs:
+        tab.page.close()
+        assert tab.errors == []
+
+
+def names(page):
+    return page.locator("figcaption b").all_text_contents()
+
+
+def linked(page, selector):
+    links = page.eval_on_selector_all(selector, "all => all.map((a) => [a.textContent, a.href])")
+    return [(text, Path(url2pathname(urlparse(href).path))) for text, href in links]
 
 
 def test_failures_come_first_names_stay_text_and_the_controls_work(draw, segment, browse):
@@ -60,30 +51,81 @@ def test_failures_come_first_names_stay_text_and_the_controls_work(draw, segment
     Path("in/z<").mkdir()
     Path("in/z</script><b>.png").touch()
     segment(k=None)
-    seen = browse("""
-      while (all(".window").some((half) => !half.style.width)) {
-        await new Promise((resolve) => setTimeout(resolve, 10));
-      }
-      const shift = () => all("img")[0].getBoundingClientRect().x
-        - all(".window")[0].getBoundingClientRect().x;
-      const seen = { title: document.title, heading: all("h1")[0].textContent, byName: names() };
-      seen.widths = all("img").map((image) => image.naturalWidth);
-      seen.links = all("a").map((link) => decodeURIComponent(link.pathname).split("/out/")[1]);
-      seen.shifts = [shift()];
-      document.getElementById("overlay").click();
-      seen.shifts.push(shift());
-      choose("sort", "fewest", "change");
-      seen.byFewest = names();
-      choose("filter", "A1", "input");
-      return { ...seen, filtered: names() };
-    """)
-    assert (seen["title"], seen["heading"]) == ("segmenter report", "5 images, 1 failed")
-    assert seen["byName"] == ["z</script><b>.png", markup, "a2.png", "a10.png", "flat.png"]
-    assert seen["widths"] == [128, 128, 128, 60]
-    assert [Path("out", link).is_file() for link in seen["links"]] == [True] * 4
-    assert seen["shifts"] == [-64, 0]
-    assert seen["byFewest"][:2] == ["z</script><b>.png", "flat.png"]
-    assert seen["filtered"] == ["a10.png"]
+    page = browse()
+    assert page.title() == "in · segmenter report"
+    assert page.inner_text("h1").startswith(f"in · segmenter segment · {date.today()}")
+    assert page.inner_text("#total") == "5 images, 1 failed"
+    assert names(page) == ["z</script><b>.png", markup, "a2.png", "a10.png", "flat.png"]
+    page.wait_for_function("[...document.images].every((image) => image.naturalWidth)")
+    assert page.evaluate("[...document.images].map((i) => i.naturalWidth)") == [128, 128, 128, 60]
+    assert [path.is_file() for _, path in linked(page, ".frame")] == [True] * 5
+
+    def shift():
+        image, window = (page.locator(one).first.bounding_box() for one in ("img", ".window"))
+        return (image["x"] - window["x"]) / window["width"]
+
+    page.focus("#sort")
+    page.keyboard.press("o")
+    assert shift() == pytest.approx(-1, abs=0.01)
+    page.click("h1")
+    page.keyboard.press("o")
+    assert shift() == 0
+    page.select_option("#sort", "fewest")
+    assert names(page)[:2] == ["z</script><b>.png", "flat.png"]
+
+
+def test_the_filter_finds_names_as_they_are_typed_or_pasted(draw, segment, browse):
+    composed, decomposed = "caf\u00e9", "cafe\u0301"
+    draw("in/a.png", "in/b.png", f"in/{composed}1.png", f"in/{decomposed}2.png")
+    segment()
+    page = browse()
+    for text in (
+        "in/a.png",
+        "./in/A.png",
+        "a.png ",
+        "in\\a.png",
+        f'"{Path("in/a.png").absolute()}"',
+    ):
+        page.fill("#filter", text)
+        assert names(page) == ["a.png"], text
+    for text in (composed, decomposed):
+        page.fill("#filter", text)
+        assert len(names(page)) == 2
+    page.fill("#filter", "other/a.png")
+    assert page.inner_text(".grid") == "No matches"
+
+
+def test_a_card_links_to_the_photo_and_to_every_output(draw, segment, browse):
+    draw("in/a.png", "in/b.png")
+    segment(save="labels,coco,masks,voc,table")
+    links = dict(linked(browse(), "figure:first-child .links a"))
+    assert links["photo"] == Path("in/a.png").absolute()
+    assert links["labels"] == Path("out/labels/a.png").absolute()
+    assert {"coco.json", "masks", "SegmentationClass", "table.csv", "summary.csv"} < links.keys()
+    assert all(path.exists() for path in links.values())
+
+
+def test_the_paths_of_bad_results_can_be_copied_also_after_a_reload(draw, segment, browse):
+    draw("in/a.png", "in/b.png", "in/trip/c d.png")
+    segment()
+    page = browse(permissions=["clipboard-read", "clipboard-write"])
+    for place in (0, 2):
+        page.get_by_role("checkbox", name="bad").nth(place).check()
+    page.reload()
+    page.get_by_role("button", name="Copy 2 paths").click()
+    page.get_by_role("button", name="Copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == "in/a.png\nin/trip/c d.png"
+    page.select_option("#show", "bad")
+    assert names(page) == ["a.png", "trip/c d.png"]
+
+
+def test_cards_fill_the_width_of_a_phone(draw, segment, browse):
+    draw("in/a.png", "in/b.png")
+    segment()
+    page = browse(viewport={"width": 375, "height": 700})
+    last = page.locator("figure").last.bounding_box()
+    assert last["x"] + last["width"] == pytest.approx(375 - 16, abs=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
 def test_cut_outs_open_with_the_least_confident_first(samples, browse):
@@ -93,19 +135,30 @@ def test_cut_outs_open_with_the_least_confident_first(samples, browse):
     Image.new("L", (60, 60)).save("in/nothing.png")
     items = sorted(segmenter.cutout_folder("in", "out"), key=lambda item: item.confidence or 0)
     assert items[0].k == 0
-    assert browse("return names();") == [item.source.name for item in items]
+    assert names(browse()) == [item.source.name for item in items]
 
 
-def test_ten_thousand_images_are_drawn_a_page_at_a_time(draw, segment, browse):
+def test_ten_thousand_images_come_in_pages_that_survive_a_reload_and_back(draw, segment, browse):
     draw("in/a.png", "in/b.png")
     segment()
     _, record = next(read_records(Path("out/manifest.jsonl")))
     records = (replace(record, source=f"{number}.png") for number in range(10_000))
-    page = b"".join(report_page(records, "segment", []))
-    assert len(page) < 2e6 and not re.search(rb"https?:", page)
-    Path("out/report.html").write_bytes(page)
-    seen = browse('document.getElementById("next").click(); return names();')
-    assert seen == [f"{number}.png" for number in range(200, 400)]
+    text = b"".join(report_page(records, "segment", [], Path("out")))
+    assert len(text) < 3e6 and not re.search(rb"https?:", text)
+    Path("out/report.html").write_bytes(text)
+    page = browse()
+    page.select_option("#sort", "slowest")
+    page.fill("#filter", "0.png")
+    page.locator(".grid + .pager").get_by_label("Next page").click()
+    expected = [f"{number}.png" for number in range(2000, 4000, 10)]
+    assert names(page) == expected
+    page.reload()
+    assert names(page) == expected
+    with page.expect_navigation():
+        page.get_by_role("link", name="labels").first.click()
+    page.go_back()
+    assert names(page) == expected
+    assert (page.input_value("#sort"), page.input_value("#filter")) == ("slowest", "0.png")
 
 
 def test_a_thumbnail_is_the_photo_beside_its_overlay(draw, segment):
@@ -113,11 +166,11 @@ def test_a_thumbnail_is_the_photo_beside_its_overlay(draw, segment):
     segment()
     pair = np.asarray(Image.open("out/thumbnails/segment/a.jpg"), float)
     photo, overlay = (
-        np.asarray(Image.open(path).resize((200, 150)))
+        np.asarray(Image.open(path).resize((256, 192)))
         for path in ("in/a.png", "out/overlay/a.jpg")
     )
-    assert np.median(abs(pair[:, :200] - photo)) < 3
-    assert np.median(abs(pair[:, 200:] - overlay)) < 3 < np.median(abs(pair[:, 200:] - photo))
+    assert np.median(abs(pair[:, :256] - photo)) < 3
+    assert np.median(abs(pair[:, 256:] - overlay)) < 3 < np.median(abs(pair[:, 256:] - photo))
 
 
 @pytest.mark.parametrize("options", [{"inputs": "in/a.png"}, {"report": False}])
@@ -152,11 +205,10 @@ def test_results_saved_by_themselves_join_it(draw, segment, browse):
     segment("alone.png")
     segment()
     segmenter.save(segmenter.segment("in/a.png", k=6, weights="color"), "out")
-    seen = browse("""return all("figure").map((figure) =>
-      [figure.querySelector("img").getAttribute("src"), figure.querySelector("small").textContent]);
-    """)
-    assert seen[0] == ["overlay/a.jpg", "6 segments"]
-    assert [source for source, _ in seen[1:]] == ["overlay/alone.jpg", "thumbnails/segment/b.jpg"]
+    page = browse()
+    sources = [image.get_attribute("src") for image in page.locator("img").all()]
+    assert sources == ["overlay/a.jpg", "overlay/alone.jpg", "thumbnails/segment/b.jpg"]
+    assert page.locator("figcaption small").first.inner_text().startswith("6 segments")
 
 
 def test_the_least_confident_can_come_first(draw, browse):
@@ -164,7 +216,9 @@ def test_the_least_confident_can_come_first(draw, browse):
     items = segmenter.cutout_folder("in", "out", boxes=[(5, 5, 40, 30), (30, 20, 60, 45)])
     expected = [item.source.name for item in sorted(items, key=lambda item: item.confidence)]
     assert expected != sorted(expected)
-    assert browse('choose("sort", "doubt", "change"); return names();') == expected
+    page = browse()
+    page.select_option("#sort", "doubt")
+    assert names(page) == expected
 
 
 def test_counts_are_shown_with_a_histogram_of_the_images_in_view(browse):
@@ -172,13 +226,15 @@ def test_counts_are_shown_with_a_histogram_of_the_images_in_view(browse):
     Image.fromarray(discs([(50, 60, 15.3), (100, 60, 15.3)])[0]).save("in/small.png")
     Image.fromarray(discs([(150, 60, 61.3)])[0]).save("in/large.png")
     segmenter.count_folder("in", "out")
-    both, one, captions = browse("""
-      const bars = () => all(".bars div").filter((bar) => bar.offsetHeight).map((bar) => bar.title);
-      const chart = () => [all("h2")[0].textContent, ...bars()];
-      const [both, captions] = [chart(), all("figcaption").map((caption) => caption.textContent)];
-      choose("filter", "large", "input");
-      return [both, chart(), captions];
-    """)
+    page = browse()
+
+    def chart():
+        bars = [bar for bar in page.locator(".bars div").all() if bar.is_visible()]
+        return [page.inner_text("h2"), *(bar.get_attribute("title") for bar in bars)]
+
+    both, captions = chart(), page.locator("figcaption").all_text_contents()
+    page.fill("#filter", "large")
+    one = chart()
     assert both[0] == "3 things in 2 images, by diameter in pixels"
     assert one == ["1 thing in 1 image, by diameter in pixels", "1 thing of 59 to 64 pixels"]
     assert sum(int(title.split()[0]) for title in both[1:]) == 3

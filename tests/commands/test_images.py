@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import re
 import shutil
 import subprocess
 import sys
@@ -169,6 +170,14 @@ def test_the_help_and_the_manual_have_every_option(command, name):
     manual = (CLI.parent / "docs/command-line.md").read_text()
     for option in declared(JOBS[name].options, JOBS[name].files, RunOptions):
         assert flag_of(option)[1:] in out and flag_of(option)[1:] in manual
+
+
+def test_the_help_and_the_manual_have_every_option_of_edit(command):
+    _, out, _ = command("edit", "--help")
+    manual = (CLI.parent / "docs/command-line.md").read_text()
+    flags = set(re.findall(r"--[a-z-]+", out)) - {"--help"}
+    assert {"--port", "--no-browser", "--weights"} < flags
+    assert [flag for flag in flags if flag not in manual] == []
 
 
 def test_the_help_and_the_manual_have_every_option_of_teach(command):

@@ -103,7 +103,7 @@ export class Bench {
       this.acting = null;
       return given;
     };
-    const select = () => (image.selected = image.state.selected ?? image.selected);
+    const select = () => (image.selected = image.state.selected || image.selected);
     return this.#whileBusy(() => image.act(action, own, select));
   }
 

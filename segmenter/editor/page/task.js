@@ -7,7 +7,7 @@ import { button, toast } from "./widgets.js";
 function headline({ done, failed, total, is_over, is_cancelled, is_waiting, error }) {
   const images = count(Math.max(total, done), "image");
   if (error) return `Stopped: ${error}`;
-  if (is_waiting) return "Waiting for another run in the output folder";
+  if (is_waiting && !is_over) return "Waiting for another run in the output folder";
   if (!is_over) return `Exporting: ${done} of ${images}`;
   if (is_cancelled) return `Cancelled after ${done} of ${images}`;
   return `Exported ${count(done - failed, "image")}${failed ? `; ${failed} failed` : ""}`;
