@@ -109,7 +109,7 @@ class Processes(Pool):
         self._executor.shutdown(kill_workers=not all(future.done() for future in self._futures))
 
     def _submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
-        with _interrupts_held():  # loky starts its workers here
+        with interrupts_held():  # loky starts its workers here
             future = self._executor.submit(function, argument)
             self._futures = [future, *(other for other in self._futures if not other.done())]
         return future
@@ -201,7 +201,7 @@ def count_cores() -> int:
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def interrupts_held() -> Iterator[None]:
     """Put off Ctrl-C. A process started meanwhile inherits that, so its start-up is safe too."""
     if sys.platform == "win32":
         yield

@@ -4,7 +4,6 @@ import logging
 import posixpath
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict, Unpack
 
@@ -15,7 +14,7 @@ from segmenter.batch.request import DEFAULT_OUTPUT, InputOptions, as_path, liste
 from segmenter.batch.sources import Source
 from segmenter.edits.classes import Classes
 from segmenter.edits.database import EDITS, Database
-from segmenter.edits.history import History, marks_of
+from segmenter.edits.history import edited
 from segmenter.edits.images import Images
 from segmenter.errors import SegmenterError
 from segmenter.jobs import TeachOptions
@@ -85,15 +84,12 @@ def _from_editor(
 ) -> "Taught":
     from segmenter.edits.strokes import teach_strokes
 
-    painted = []
     with closing(Database(folder)) as edits:
-        images = Images(edits, settings["channel_axis"])
-        frames = {None, *(frame for _, frame in marks_of(edits, "classify"))}
-        for source, frame in product(sources, sorted(frames, key=lambda frame: frame or 0)):
-            image = images.find(source.key, frame)
-            if edit := image and History(edits, image, "classify").edit():
-                mask = masks and masks.match(source, posixpath.splitext(source.relative)[0])
-                painted.append((source.path, mask, frame, edit))
+        images, painted = Images(edits, settings["channel_axis"]), []
+        for number, frame, edit in edited(images, [source.key for source in sources], "classify"):
+            source = sources[number]
+            mask = masks and masks.match(source, posixpath.splitext(source.relative)[0])
+            painted.append((source.path, mask, frame, edit))
         return teach_strokes(painted, Classes(edits, "classify").colors(), settings)
 
 

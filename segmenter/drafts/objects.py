@@ -15,7 +15,7 @@ from segmenter.options import box_list
 from segmenter.prepared import Prepared
 from segmenter.spectral.isolation import isolated
 
-_LIES_ON = 0.5  # of a new object: where another holds so much of it, that one gives way
+_LIES_ON = 0.7  # of a new object: where another holds so much of it, that one gives way
 _SAMPLES = 100_000
 _REMNANT = 0.1  # of an object that has given way
 

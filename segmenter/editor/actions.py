@@ -9,7 +9,6 @@ from segmenter.drafts.brush import Path
 from segmenter.editor.session import Session
 from segmenter.edits.edit import Edit
 from segmenter.errors import SegmenterError
-from segmenter.options import DEFAULT_CLASS
 
 _MOST_REGIONS = 200
 
@@ -57,8 +56,9 @@ def paint(
     return _saved(session, changed, label, None if label in draft.segments else name)
 
 
-def name(session: Session, label: int, name: str | None) -> int:
-    return _saved(session, session.draft(), label, name or DEFAULT_CLASS)
+def name(session: Session, label: int | None, name: str) -> None:
+    if label in session.draft().segments:
+        session.save(session.draft().named(label, _known(session, name)))
 
 
 def delete(session: Session, label: int) -> None:
@@ -130,6 +130,6 @@ def _known(session: Session, name: str | None) -> str:
 
 def _saved(session: Session, draft: Draft, label: int, name: str | None = None) -> int:
     if name is not None:
-        draft = draft.named(label, name if name == DEFAULT_CLASS else _known(session, name))
+        draft = draft.named(label, _known(session, name))
     session.save(draft)
     return label

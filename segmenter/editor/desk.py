@@ -17,7 +17,7 @@ from segmenter.editor.keeper import Keeper
 from segmenter.editor.orders import CLASSIFIER, Order, Purpose
 from segmenter.edits.classes import Classes
 from segmenter.edits.database import Database
-from segmenter.edits.history import History, Standing, last_job, marks_of, revision
+from segmenter.edits.history import History, Standing, edited, last_job, marks_of, revision
 from segmenter.edits.images import Images
 from segmenter.errors import SegmenterError
 from segmenter.jobs import JOBS, TeachOptions
@@ -46,7 +46,8 @@ class Desk:
         self.keeper = Keeper(self.found, self.output)
         self._filled: str | None = None
         self._lock = threading.Lock()
-        revision(self.database)  # refuses a damaged file now
+        self._keys = [source.key for source in self.found.sources]
+        self.images.follow(self._keys)
 
     def __enter__(self) -> Self:
         return self
@@ -113,7 +114,9 @@ class Desk:
             classes.remove(name)
         else:
             classes.rename(name, to)
-            self._refresh(job, [place[0] for place in self._edited(job)])
+            self._refresh(
+                job, [n for n, _, edit in edited(self.images, self._keys, job) if to in edit.names]
+            )
 
     def thumbnail(self, job: str, place: Place) -> bytes:
         """The result's, if that is a file within the output folder, and otherwise the photo's."""
@@ -175,17 +178,11 @@ class Desk:
         return Shelf(self.catalogue, self.database, self.images, {j: self.request(j) for j in JOBS})
 
     def _stroked(self) -> "Stroked":
-        edits = {place: history.edit() for place, history in self._edited("classify").items()}
-        return [(partial(self._shelf.picture, p), e) for p, e in edits.items() if e and e.names]
-
-    def _edited(self, job: str) -> dict[Place, History]:
-        numbers = {source.key: number for number, source in enumerate(self.found.sources)}
-        edited = {
-            (numbers[key], frame or 0): History(self.database, mark.image, job)
-            for (key, frame), mark in marks_of(self.database, job).items()
-            if mark.is_edited and key in numbers and self.images.find(key, frame)
-        }
-        return {place: edited[place] for place in sorted(edited)}
+        return [
+            (partial(self._shelf.picture, (number, frame or 0)), edit)
+            for number, frame, edit in edited(self.images, self._keys, "classify")
+            if edit.names
+        ]
 
     def _refresh(self, job: str, numbers: list[int]) -> None:
         """Classes are written only on request, as each stroke changes those of every image."""

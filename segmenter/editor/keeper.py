@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from segmenter.batch.pools import interrupts_held
 from segmenter.batch.sources import Found
 from segmenter.editor.orders import Order, Progress, Purpose, work_off
 
@@ -51,7 +52,8 @@ class Keeper:
         context = get_context("loky")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=work_off, args=(theirs, self._found, self._output))
-        self._process.start()
+        with interrupts_held():
+            self._process.start()
         theirs.close()
         threading.Thread(target=self._listen, args=(self._pipe,), daemon=True).start()
 

@@ -2,10 +2,12 @@
 
 import json
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from segmenter.edits.database import Database
 from segmenter.edits.edit import Edit
+from segmenter.edits.images import Images
 
 _MOST_STEPS, _FEWEST_STEPS, _MOST_BYTES = 200, 10, 4 << 20
 _OWN = "image = ? AND job = ?"
@@ -111,3 +113,15 @@ def marks_of(database: Database, job: str) -> dict[tuple[str, int | None], Mark]
         job,
     )
     return {(os.fsdecode(key), frame): Mark(n, bool(e), bool(c)) for key, frame, n, e, c in rows}
+
+
+def edited(images: Images, keys: Sequence[str], job: str) -> list[tuple[int, int | None, Edit]]:
+    """The edits of these images in their order, each with its place among them and its frame."""
+    places = {key: place for place, key in enumerate(keys)}
+    images.follow(keys)
+    found = [
+        (places[key], frame, History(images.database, mark.image, job).edit())
+        for (key, frame), mark in marks_of(images.database, job).items()
+        if key in places and images.find(key, frame) == mark.image
+    ]
+    return sorted(((n, frame, edit) for n, frame, edit in found if edit), key=lambda row: row[:2])

@@ -32,6 +32,7 @@ def teach_strokes(
     sources = [
         Source(number, image, _marks(edit, names), mask, frame)
         for number, (image, mask, frame, edit) in enumerate(painted)
+        if edit.names
     ]
     taught = teach_from(sources, options | {"names": options["names"] or names}, are_strokes=True)
     return replace(taught, colors=tuple(color_of(colors[name]) for name in names))

@@ -38,7 +38,7 @@ export class Bench {
   }
 
   get selected() {
-    return (this.acting ?? this.image)?.selected ?? null;
+    return this.image?.selected ?? null;
   }
 
   async open(job, { panel }, id) {
@@ -90,21 +90,11 @@ export class Bench {
   }
 
   select(label) {
-    this.image.selected = label || null;
-    this.draw();
+    return this.#whileBusy(() => this.image?.select(label));
   }
 
-  act(action, details = () => ({})) {
-    const { image } = this;
-    if (!image) return;
-    const own = () => {
-      this.acting = image; // the user may have gone on to another image
-      const given = details();
-      this.acting = null;
-      return given;
-    };
-    const select = () => (image.selected = image.state.selected || image.selected);
-    return this.#whileBusy(() => image.act(action, own, select));
+  act(action, details = {}) {
+    return this.#whileBusy(() => this.image?.act(action, details));
   }
 
   check(checked) {
@@ -117,9 +107,6 @@ export class Bench {
 
   draw() {
     const { image, panel, view } = this;
-    if (image && !image.state.segments.some(({ label }) => label === image.selected)) {
-      image.selected &&= image.state.is_guess ? 1 : null;
-    }
     this.#showControls();
     if (!image) return;
     const { masks, inks = [], lasting } = panel.scene(image);

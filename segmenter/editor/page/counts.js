@@ -7,7 +7,7 @@ import { boxInk, brushes, cornersOf, moveTool, pathOf, pointOf } from "./tools.j
 import { section } from "./widgets.js";
 
 export function countsPanel(bench) {
-  const along = (action) => (gesture) => bench.act(action, () => ({ path: pathOf(gesture) }));
+  const along = (action) => (gesture) => bench.act(action, { path: pathOf(gesture) });
   const lineTool = (title, image, key, action, hint) => ({
     ...{ title, image, key, hint },
     ink: ({ path }) => line(path),
@@ -21,9 +21,8 @@ export function countsPanel(bench) {
 
   function add(gesture) {
     if (gesture.isOther) return along("wipe")(gesture);
-    if (gesture.isDrag)
-      return bench.act("box", () => ({ corners: cornersOf(gesture), label: null }));
-    return bench.image.mask.holds(gesture.path[0]) && bench.act("add", () => pointOf(gesture));
+    if (gesture.isDrag) return bench.act("box", { corners: cornersOf(gesture), label: null });
+    return bench.image.mask.holds(gesture.path[0]) && bench.act("add", pointOf(gesture));
   }
 
   const total = element("p", { id: "total", className: "total", role: "status" });

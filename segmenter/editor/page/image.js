@@ -4,11 +4,15 @@ import { get, getJson, post, saving } from "./api.js";
 import { Mask } from "./mask.js";
 import { Photo } from "./photo.js";
 
+// As a change's label: that of the object which is selected once the change has its turn.
+export const SELECTED = Symbol();
+
 const kept = new Map();
 
 export const maskOf = async (response) => new Mask(await (await response).arrayBuffer());
 
 export class OpenImage {
+  selected = null;
   #queue = Promise.resolve();
 
   constructor(job, id) {
@@ -39,14 +43,20 @@ export class OpenImage {
     return this.mask.state;
   }
 
-  // `details` is called only in its turn, when the answers to earlier changes are known.
-  act(action, details, then) {
-    return saving(
-      this.#inTurn(async () => {
-        this.mask = await maskOf(post(this.path, { action, ...details() }));
-        then();
-      }),
-    );
+  act(action, details) {
+    const change = async () => {
+      const label = details.label === SELECTED ? this.selected : details.label;
+      this.mask = await maskOf(post(this.path, { action, ...details, label }));
+      this.selected = this.state.selected || this.selected;
+      if (!this.state.segments.some(({ label }) => label === this.selected)) {
+        this.selected &&= this.state.is_guess ? 1 : null;
+      }
+    };
+    return saving(this.#inTurn(change));
+  }
+
+  select(label) {
+    return this.#inTurn(() => (this.selected = label || null));
   }
 
   check(checked) {

@@ -29,7 +29,7 @@ function isForControl(event, name) {
 export function listenForKeys() {
   addEventListener("keydown", (event) => {
     const name = nameOf(event);
-    if (event.altKey && event.ctrlKey === false && /^[A-Z←→]$/.test(name)) return;
+    if (event.altKey && /[A-Z←→]/.test(name)) return; // some keyboards need Alt for a bracket
     if (isTyping(event) || isForControl(event, name) || $("dialog[open]")) return;
     const target = offered().find((one) => one.dataset.key === name);
     if (!target) return;

@@ -3,6 +3,7 @@
 import { element, swatch } from "../../batch/page/dom.js";
 import { classList } from "./classlist.js";
 import { colored, hueOf, lighter } from "./colors.js";
+import { SELECTED } from "./image.js";
 import { clicks, numbers } from "./inks.js";
 import { boxInk, brushes, cornersOf, moveTool, pointOf } from "./tools.js";
 import { button, section } from "./widgets.js";
@@ -14,9 +15,10 @@ export function objectsPanel(bench) {
   const chosen = () => segments().find(({ label }) => label === bench.selected);
   const colorOf = ({ label, name }) =>
     classes.colors.get(name) ?? (classes.colors.size ? "#9aa3b2" : hueOf(label));
-  const target = () => ({ label: bench.selected, name: classes.current });
+  const target = () => ({ label: SELECTED, name: classes.current });
   const classes = classList(bench, (name) => {
-    if (chosen() && chosen().name !== name) bench.act("name", () => ({ ...target(), name }));
+    if (bench.isBusy || (chosen() && chosen().name !== name))
+      bench.act("name", { ...target(), name });
   });
   const brush = brushes(bench, {
     hint: "Drag to paint exact pixels of the selected object.",
@@ -29,7 +31,7 @@ export function objectsPanel(bench) {
     const hit = bench.image.mask.at(gesture.path[0]);
     if (add && hit && bench.selected && hit !== bench.selected) return bench.select(hit);
     if (!bench.image.mask.holds(gesture.path[0])) return;
-    return bench.act("click", () => ({ ...pointOf(gesture), add, ...target() }));
+    return bench.act("click", { ...pointOf(gesture), add, ...target() });
   }
 
   const tools = [
@@ -45,7 +47,7 @@ export function objectsPanel(bench) {
       },
       use: (gesture) =>
         gesture.isDrag
-          ? bench.act("box", () => ({ corners: cornersOf(gesture), ...target() }))
+          ? bench.act("box", { corners: cornersOf(gesture), ...target() })
           : click(gesture, !gesture.isOther),
     },
     {
@@ -66,7 +68,7 @@ export function objectsPanel(bench) {
     chooser.prepend(swatch(colorOf(segment)));
     const remove = button({
       ...{ image: "close", label: `Delete object ${place + 1}`, key: isChosen ? "Del" : undefined },
-      onclick: () => bench.act("delete", () => ({ label })),
+      onclick: () => bench.act("delete", { label }),
     });
     return element("li", {}, chooser, remove);
   }

@@ -22,11 +22,11 @@ export function regionsPanel(bench) {
     if (isCutting) return;
     isCutting = true;
     try {
-      const own = gesture;
-      while (isAsked) {
+      const [own, { image }] = [gesture, bench];
+      while (isAsked && image === bench.image) {
         isAsked = false;
         const k = slider.valueAsNumber;
-        await bench.act("recut", () => ({ k, gesture: own }));
+        await bench.act("recut", { k, gesture: own });
       }
     } finally {
       isCutting = false;

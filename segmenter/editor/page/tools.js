@@ -38,7 +38,7 @@ export function brushes(bench, { hint, details, color }) {
   Object.assign(slider, { ariaLabel: "Brush size", oninput: () => resize(0) });
   const stroke = (gesture, more) => {
     const stroked = { path: rounded(gesture.path), size: size() };
-    return bench.act("paint", () => ({ ...stroked, ...more(gesture) }));
+    return bench.act("paint", { ...stroked, ...more(gesture) });
   };
   const tool = (title, key, hint, more, tint) => ({
     ...{ title, image: title.toLowerCase(), key, hint, size },
