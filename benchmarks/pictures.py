@@ -81,18 +81,20 @@ def classes(coffee: np.ndarray) -> list[list[np.ndarray]]:
 
 
 def editor() -> None:
-    boxes = {
-        "cup": [(170, 16), (411, 305)],
-        "spoon": [(322, 64), (426, 328)],
-        "saucer": [(72, 70), (484, 391)],
+    objects = {
+        "cup": ([(170, 16), (411, 305)], [(390, 292)]),
+        "spoon": ([(322, 225), (408, 328)], []),
+        "saucer": ([(72, 70), (484, 391)], []),
     }
     with TemporaryDirectory() as scratch, chdir(scratch), chromium() as browser:
         shutil.copytree(SAMPLES, "photos")
         server = Server("photos")
         tab = Tab(browser, f"{server.address}#job=cutout", viewport={"width": 1240, "height": 700})
         tab.open("coffee.jpg", (600, 400))
-        for name, corners in boxes.items():
+        for name, (corners, wrong) in objects.items():
             tab.drag(*corners)
+            for point in wrong:
+                tab.click(point, "right")
             tab.add_class(name)
         tab.page.screenshot(path=FOLDER / "editor.jpg", quality=88)
         server.stop()

@@ -40,8 +40,8 @@ class RecordedPlan(Plan):
             if any(made.inputs.get(role) != now.get(role) for role in ("image", "edits"))
             or (request.classifier and not made.asks_the_same(step.record.latest))
         ]
-        # Looking at another job's tab must not replace the outputs of this one.
-        is_free = step.edit or not (known and known.outputs.keys() & set(request.kinds))
+        # Only an export replaces the outputs of another job.
+        is_free = not (known and known.outputs.keys() & set(request.kinds))
         if self._is_export or (not own and is_free):
             kinds = [*dict.fromkeys([*request.kinds, *kinds])]
         kinds = with_image(kinds) if step.record.frames > 1 else kinds

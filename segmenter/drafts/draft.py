@@ -10,7 +10,7 @@ from segmenter.drafts.sheet import Sheet
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import Picture
 from segmenter.jobs.cutout.hints import Click
-from segmenter.labels.windows import whole
+from segmenter.labels.windows import part, whole
 from segmenter.matting.edge import Edge
 from segmenter.options import DEFAULT_CLASS
 from segmenter.reading.strokes import BACKGROUND, OBJECT
@@ -96,14 +96,19 @@ class Draft:
         draft = replace(self, segments=self.segments | changed)
         return draft._with(self.sheet.pasted(window, labels))
 
-    def result(self, picture: Picture) -> Segmentation:
-        """With the segments numbered from 1, less the pixels that the picture leaves out."""
+    def fitted_to(self, picture: Picture) -> Self:
+        """Less the pixels that the picture leaves out."""
         if picture.shape != self.sheet.shape:
             raise SegmenterError(f"{picture.name}: has another size than its corrections")
-        sheet = self.sheet
-        if picture.valid is not None:
-            sheet = Sheet.of(sheet.painted(sheet.numbers) * picture.valid)
-        segments = self._with(sheet).segments.values()
+        if picture.valid is None:
+            return self
+        window = self.sheet.window_of(*self.segments)
+        return self.pasted(window, self.sheet.within(window) * part(picture.valid, window), {})
+
+    def result(self, picture: Picture) -> Segmentation:
+        """With the segments numbered from 1."""
+        fitted = self.fitted_to(picture)
+        sheet, segments = fitted.sheet, fitted.segments.values()
         labels = sheet.painted((sheet.numbers > 0).cumsum(dtype=np.int32))
         confidence = np.array([segment.confidence for segment in segments])
         result = Segmentation.of_things(picture, labels, confidence)

@@ -29,6 +29,8 @@ class Entry(NamedTuple):
     """By job."""
     saved: set[str]
     """The jobs of which it has more than a thumbnail."""
+    options: str
+    """Those of its outputs that an export takes too, as JSON."""
 
 
 class Catalogue:
@@ -85,6 +87,10 @@ class Catalogue:
         jobs = Counter(job for entry in self._entries().values() for job in entry.saved)
         return max(jobs, key=jobs.__getitem__, default=None)
 
+    def commonest_options(self) -> dict[str, Any]:
+        counts = Counter(entry.options for entry in self._entries().values())
+        return json.loads(max(counts, key=counts.__getitem__, default="{}"))
+
     def _entries(self) -> dict[tuple[str | None, int | None], Entry]:
         """A run rewrites the whole file, so lines that have been seen are not parsed again."""
         with self._lock:
@@ -104,15 +110,19 @@ class Catalogue:
     def _entry(self, line: bytes, number: int) -> Entry:
         record = record_of(json.loads(line), f"{self._path}, line {number}")
         results: dict[str, dict[str, Any]] = {}
-        saved = set()
+        saved, options = set(), dict[str, Any]()
         for kind, output in record.outputs.items():
             if (job := output.made_by.settings.get("command")) in JOBS:
                 results[job] = results.get(job, {}) | figures(output.made_by)
                 if kind == thumbnail_kind(job):
                     results[job]["thumbnail"] = "".join(output.files.values())[:12]
                 saved |= {job} if kind in KINDS else set()
+            notes = output.made_by.annotation
+            options |= notes.get("finish", {}) if kind == "cutout" else {}
+            options |= {"exact_polygons": True} if notes.get("exact_polygons") else {}
         if record.latest.error and (job := record.latest.settings.get("command")) in JOBS:
             results[job] = {"error": record.latest.error}
         if record.frames > 1 and results:
             self._frames[record.source] = record.frames
-        return Entry(line, record.name, (record.source, record.frame), results, saved)
+        image = record.source, record.frame
+        return Entry(line, record.name, image, results, saved, json.dumps(options))

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Self
 from segmenter.batch.companions import find_images
 from segmenter.batch.pools import count_cores
 from segmenter.batch.report import common_folder, frame_label, thumbnail_kind
-from segmenter.batch.request import InputOptions, Request, as_path
+from segmenter.batch.request import InputOptions, Request, as_path, listed
 from segmenter.editor import EditOptions
 from segmenter.editor.catalogue import Catalogue, Place
 from segmenter.editor.keeper import Keeper
 from segmenter.editor.orders import CLASSIFIER, Order, Purpose
 from segmenter.edits.classes import Classes
 from segmenter.edits.database import Database
-from segmenter.edits.history import History, Standing, edited, last_job, marks_of, revision
+from segmenter.edits.history import History, edited, last_job, marks_of, revision
 from segmenter.edits.images import Images
 from segmenter.errors import SegmenterError
 from segmenter.jobs import JOBS, TeachOptions
@@ -60,6 +60,7 @@ class Desk:
         return {
             "folder": common_folder(source.path for source in self.found.sources),
             "output": str(self.output),
+            "options": self.catalogue.commonest_options(),
             "images": len(self.found.sources),
             "job": last_job(self.database) or self.catalogue.commonest_job(),
         }
@@ -77,12 +78,6 @@ class Desk:
                 card |= {"edited": mark.is_edited, "checked": mark.is_checked}
             cards.append(card)
         return cards
-
-    def standing(self, job: str, place: Place) -> dict[str, Any]:
-        source, frame = self.catalogue.image(place)
-        image = self.images.find(source.key, frame)
-        standing = History(self.database, image, job).standing() if image else Standing()
-        return standing._asdict() | {"classes": [*Classes(self.database, job).colors().items()]}
 
     def session(self, job: str, place: Place) -> "Session":
         return self._shelf.session(job, place)
@@ -112,6 +107,10 @@ class Desk:
             classes.add(name, color)
         elif to is None:
             classes.remove(name)
+        elif name in self._commands_classes(job):
+            raise SegmenterError(
+                f"{name} was given by a command; rename it there, with --names-file or --category"
+            )
         else:
             classes.rename(name, to)
             self._refresh(
@@ -129,11 +128,14 @@ class Desk:
         return self._shelf.thumbnail(place)
 
     def fill(self, job: str) -> None:
-        """Give the images with no result one, and then look for results that are out of date."""
-        if job not in ("classify", self._filled):
-            self._filled = job
-            rows = sorted(self.catalogue.results(job), key=lambda row: "thumbnail" in row[3])
-            self._order("fill", self.request(job), dict.fromkeys(row[0][0] for row in rows))
+        """Give the images with no result one. The first time, look for outdated ones too."""
+        filling, is_first = self.keeper.progress.get("fill"), job != self._filled
+        if job == "classify" or (not is_first and filling and not filling.is_over):
+            return
+        self._filled = job
+        rows = sorted(self.catalogue.results(job), key=lambda row: "thumbnail" in row[3])
+        if numbers := [row[0][0] for row in rows if is_first or "thumbnail" not in row[3]]:
+            self._order("fill", self.request(job), dict.fromkeys(numbers))
 
     def export(self, job: str, scope: str, kinds: list[str], options: dict[str, Any]) -> None:
         """`scope` is "all", "checked", or an image's id."""
@@ -175,7 +177,7 @@ class Desk:
     def _own_shelf(self) -> "Shelf":
         from segmenter.editor.shelf import Shelf
 
-        return Shelf(self.catalogue, self.database, self.images, {j: self.request(j) for j in JOBS})
+        return Shelf(self.catalogue, self.images, {j: self.request(j) for j in JOBS})
 
     def _stroked(self) -> "Stroked":
         return [
@@ -183,6 +185,17 @@ class Desk:
             for number, frame, edit in edited(self.images, self._keys, "classify")
             if edit.names
         ]
+
+    def _commands_classes(self, job: str) -> set[str]:
+        """Those of the objects that have not been edited."""
+        records = (self.catalogue.record(*row[1:3]) for row in self.catalogue.results(job))
+        outputs = (one for record in records if record for one in record.outputs_of(job).values())
+        return {
+            name
+            for made in (one.made_by for one in outputs if job == "cutout")
+            if "edits" not in made.inputs
+            for name in listed(made.settings.get("classes") or made.annotation.get("category"))
+        }
 
     def _refresh(self, job: str, numbers: list[int]) -> None:
         """Classes are written only on request, as each stroke changes those of every image."""

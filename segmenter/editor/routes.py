@@ -76,12 +76,12 @@ def routes(desk: Desk) -> Blueprint:
 
     @api.get(f"{_IMAGE}/standing")
     def standing(job: str, source: int, frame: int) -> dict[str, Any]:
-        return desk.standing(job, (source, frame))
+        return desk.session(job, (source, frame)).standing()
 
     @api.post(f"{_IMAGE}/check")
     def check(job: str, source: int, frame: int) -> dict[str, Any]:
         desk.check(job, (source, frame), bool(request.get_json()["checked"]))
-        return desk.standing(job, (source, frame))
+        return desk.status()
 
     @api.get(f"{_IMAGE}/prediction")
     def prediction(job: str, source: int, frame: int) -> Response:

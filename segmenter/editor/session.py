@@ -12,7 +12,6 @@ from segmenter.drafts import Draft
 from segmenter.drafts.sheet import Sheet
 from segmenter.editor.views import encoded
 from segmenter.edits.classes import Classes, can_name
-from segmenter.edits.database import Database
 from segmenter.edits.edit import Edit
 from segmenter.edits.history import History, Standing
 from segmenter.edits.images import Images
@@ -25,12 +24,12 @@ class Session:
     """The stored history is the truth, so other tabs and processes may change it at any time."""
 
     def __init__(
-        self, work: Work, source: Source, frame: int | None, database: Database, images: Images
+        self, work: Work, basis: str, source: Source, frame: int | None, images: Images
     ) -> None:
         self.work, self.source, self.frame, self.job = work, source, frame, work.job.name
         self.lock = threading.RLock()
-        self.classes = Classes(database, self.job)
-        self._database, self._images = database, images
+        self.classes = Classes(images.database, self.job)
+        self._basis, self._database, self._images = basis, images.database, images
         self._draft: tuple[str, Draft] | None = None
         self._cutout: tuple[str, np.ndarray] | None = None
         self._gesture: tuple[Any, int] | None = None
@@ -60,6 +59,7 @@ class Session:
 
     def save(self, draft: Draft, edit: Edit | None = None, gesture: Any = None) -> None:
         """Changes in a row with the same `gesture`, as of a slider, are one step."""
+        draft = draft.fitted_to(self.work.picture)
         edit, start = edit or Edit.of(draft, self.work.settings), None
         with self._database.changing():
             image = self._images.enter(self.source.key, self.frame, self.work.picture)
@@ -75,17 +75,21 @@ class Session:
             self._gesture = gesture and (gesture, history.standing().revision)
         self._draft = edit.digest(), draft
 
+    def standing(self) -> dict[str, Any]:
+        """A page whose image has another of these is out of date."""
+        standing = history.standing() if (history := self.history()) else Standing()
+        classes = [*self.classes.colors().items()]
+        return standing._asdict() | {"classes": classes, "basis": self._basis}
+
     def show(self, **more: Any) -> bytes:
         with self.lock:
-            history = self.history()
-            standing, draft = history.standing() if history else Standing(), self.draft()
             if self.job == "cutout":
-                self._learn_names(draft)
+                self._learn_names(self.draft())
+            standing, draft = self.standing(), self.draft()
             state = {
-                **standing._asdict(),
+                **standing,
                 "is_guess": self.is_guess,
                 "is_edited": self.edit() is not None,
-                "classes": list(self.classes.colors().items()),
                 "segments": self._described(draft),
             }
             return message(state | more, draft.sheet)

@@ -1,5 +1,6 @@
 """The few images that are in memory."""
 
+import hashlib
 import json
 import threading
 from functools import lru_cache
@@ -14,7 +15,6 @@ from segmenter.batch.request import Request
 from segmenter.batch.sources import Source, stamp
 from segmenter.editor.catalogue import Catalogue, Place
 from segmenter.editor.session import Session
-from segmenter.edits.database import Database
 from segmenter.edits.images import Images
 from segmenter.edits.work import Work
 from segmenter.export.formats.jpeg import encode_jpeg
@@ -27,11 +27,8 @@ _TAUGHT = 6
 
 
 class Shelf:
-    def __init__(
-        self, catalogue: Catalogue, database: Database, images: Images, requests: dict[str, Request]
-    ) -> None:
-        self._catalogue, self._database, self._images = catalogue, database, images
-        self._requests = requests
+    def __init__(self, catalogue: Catalogue, images: Images, requests: dict[str, Request]) -> None:
+        self._catalogue, self._images, self._requests = catalogue, images, requests
         self._sessions: dict[Any, Session] = {}
         self._lock, self._reading = threading.Lock(), threading.Lock()
         self._frames = lru_cache(1000)(self._count_frames)
@@ -45,11 +42,11 @@ class Shelf:
 
     def session(self, job: str, place: Place) -> Session:
         """A new one once the image has changed, or a command has given it other settings."""
-        (source, frame), work = self.image(place), self._work(job, place)
-        key = job, place, json.dumps([work.settings, work.category, stamp(source.path)])
+        (source, frame), (work, basis) = self.image(place), self._work(job, place)
+        key = job, place, basis
         with self._lock:
             if not (session := self._sessions.pop(key, None)):
-                session = Session(work, source, frame, self._database, self._images)
+                session = Session(work, basis, source, frame, self._images)
                 if job != "classify" and session.edit():
                     work.stored = None  # that file is about to hold the edit
             elif job == "classify":
@@ -68,15 +65,18 @@ class Shelf:
         photo = reduced_photo(picture, THUMBNAIL_SIDE)
         return encode_jpeg(np.hstack([photo, photo]), picture.icc_profile)
 
-    def _work(self, job: str, place: Place) -> Work:
+    def _work(self, job: str, place: Place) -> tuple[Work, str]:
+        """With a digest of all that its start depends on."""
         (source, frame), request = self.image(place), self._requests[job]
         record = self._catalogue.record(source, frame)
-        recipe = Recipe.of(record, request, self._database.folder)
+        recipe = Recipe.of(record, request, self._images.database.folder)
         arguments = request.arguments(recipe.settings, {"image": source.path} | recipe.files, frame)
-        return Work(request.job, arguments, recipe.settings, category_of(record, []), recipe.stored)
+        work = Work(request.job, arguments, recipe.settings, category_of(record, []), recipe.stored)
+        basis = json.dumps([work.settings, work.category, recipe.inputs, stamp(source.path)])
+        return work, hashlib.sha256(basis.encode()).hexdigest()[:16]
 
     def _read(self, place: Place, stamp: str = "") -> Picture:
-        return self._work("classify", place).picture
+        return self._work("classify", place)[0].picture
 
     def _count_frames(self, source: Source, stamp: str) -> int:
         options = self._requests["count"].options

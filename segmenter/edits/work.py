@@ -80,6 +80,7 @@ class Work:
     def draft(self, edit: Edit) -> Draft:
         """With the points and filters that a command has given since."""
         draft, then = edit.draft(self.job.name == "count"), edit.state["settings"]
+        draft = draft.fitted_to(self.picture)
         for point in self.settings.get("points") or ():
             if point not in (then.get("points") or ()):
                 [(x, y, side)] = point_list([point])

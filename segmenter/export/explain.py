@@ -46,8 +46,9 @@ def _panels(result: Segmentation, size: Size, cell: Size) -> Iterator[tuple[str,
     photo = _fitted(result.picture.display, size)
     small = Picture(photo, photo, is_rgb=True)
     segments = drawing.overlay(small, nearest(result.labels, size[::-1]), result.look)
-    if result.is_count:
-        yield f"Things: {result.k}, found with no graph", segments
+    if not result.nodes.size:
+        found = "Things" if result.is_count else "Segments"
+        yield f"{found}: {result.k}, found with no graph", segments
         return
     yield f"Segments: {result.k}, with Ncut {result.ncut:.3g}", segments
 

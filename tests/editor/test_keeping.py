@@ -18,6 +18,7 @@ from segmenter.batch import run
 from segmenter.batch.pools import Pool
 from segmenter.editor.desk import Desk
 from segmenter.editor.orders import work_off
+from segmenter.export import KINDS
 from tests.drawn import discs, row_of, strokes
 
 FIRST, SECOND = (0, 0), (1, 0)
@@ -27,7 +28,7 @@ class Inbox(list):
     """Stands in for the writing process and its pipe. The orders are worked off on closing."""
 
     def __init__(self, desk):
-        self.desk, self.news = desk, []
+        self.desk, self.news, self.progress = desk, [], {}
         self.order, self.send = self.append, self.news.append
 
     def poll(self, timeout):
@@ -133,6 +134,26 @@ def test_opening_a_folder_changes_no_result_whatever_its_settings(cells, read):
         assert [card["k"] for card in desk.cards("count")] == [5, 6]
 
 
+def test_a_change_in_another_job_replaces_no_output(mended):
+    before = files()
+    with editing() as desk:
+        desk.act("segment", FIRST, "recut", k=3)
+    assert files() == before
+
+
+@pytest.mark.parametrize("job", ["cutout", "count"])
+def test_every_kind_is_exported_without_paint_on_transparent_pixels(job, read):
+    opacity = np.tile(np.uint8(255) * (np.arange(300) < 200), (120, 1))
+    Image.fromarray(np.dstack([discs(row_of(3))[0], opacity])).save("in/a.png")
+    with editing() as desk:
+        desk.act(job, FIRST, "paint", path=[(150, 100), (250, 100)], size=5, label=None)
+        expected = shown(desk, job, FIRST)
+        desk.export(job, "all", [*KINDS], {})
+    assert expected[100, 199] and not expected[:, 200:].any()
+    assert np.array_equal(read("out/labels/a.png"), expected)
+    assert Path("out/explain/a.png").is_file()
+
+
 def test_a_detectors_boxes_are_corrected_and_the_same_command_keeps_that(photos, read):
     Path("boxes").mkdir()
     Path("boxes/classes.txt").write_text("cup\nspoon\n")
@@ -142,6 +163,8 @@ def test_a_detectors_boxes_are_corrected_and_the_same_command_keeps_that(photos,
     before = Path("out/cutout/coffee.jpg").read_bytes()
     with editing() as desk:
         assert b'"spoon"' in desk.session("cutout", SECOND).show()
+        with pytest.raises(segmenter.SegmenterError, match="names-file"):
+            desk.change_class("cutout", "spoon", to="fork")
         desk.act("cutout", SECOND, "delete", label=1)
         expected = shown(desk, "cutout", SECOND)
     assert Path("out/cutout/coffee.jpg").read_bytes() != before

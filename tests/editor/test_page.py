@@ -18,6 +18,7 @@ from scipy.ndimage import binary_erosion, distance_transform_edt
 import segmenter
 from benchmarks.browser import PATIENCE, Server, Tab
 from segmenter.labels.scores import mask_iou
+from tests.drawn import row_of
 
 COFFEE, CUP, SAUCER = (600, 400), [(170, 16), (411, 305)], [(70, 60), (484, 391)]
 
@@ -285,3 +286,47 @@ def test_zooming_reaches_every_pixel_of_a_large_photo(edit):
     tab.page.wait_for_function(f"() => ({middle})() === 255")
     tab.press("f", "?")
     expect(tab.page.locator("#help")).to_contain_text("Larger brush")
+
+
+def test_input_that_does_not_wait_for_answers_goes_where_it_was_meant(cells, edit):
+    tab = edit("cutout&sort=name")
+    tab.open("5.png", (300, 120))
+    keys, places = tab.page.keyboard, [tab.on_screen(disc[:2]) for disc in row_of(3)]
+    keys.press("Delete")
+    for place in places:
+        keys.press("n")
+        tab.page.mouse.click(*place)
+    tab.page.get_by_label("New class").fill("disc")
+    for key in ("Enter", "Enter"):
+        keys.press(key)
+    expect(tab.page.locator("#name")).to_have_text("6.png")
+    tab.rest()
+    tab.page.get_by_role("link", name="Regions").click()
+    expect(tab.page.locator("#total")).to_be_visible()
+    tab.rest()
+    k = int(tab.page.inner_text("#total").split()[0])
+    for key in ("]", "]", "]", "]", "ArrowLeft"):
+        keys.press(key)
+    tab.rest()
+    tab.server.stop()
+    usual = segmenter.segment("in/5.png").k
+    assert [item.k for item in segmenter.segment_folder("in", "out", jobs=1)] == [usual, k + 4]
+    segmenter.cutout_folder("in", "out", save="table", jobs=1)
+    with Path("out/table.csv").open() as file:
+        classes = [(row["image"], row["class"]) for row in csv.DictReader(file)]
+    assert classes[:3] == [("5.png", "object"), ("5.png", "object"), ("5.png", "disc")]
+    assert ("6.png", "disc") not in classes
+
+
+def test_the_page_follows_commands_and_keeps_their_finishing(cells, edit):
+    segmenter.cutout_folder("in", "out", format="jpeg", size=50, jobs=1)
+    segmenter.count_folder("in", "out", min_area=400, jobs=1)
+    tab = edit("cutout")
+    expect(tab.page.locator("figure")).to_have_count(2)
+    tab.export("cutout")
+    assert [Image.open(path).size for path in Path("out/cutout").glob("*.jpg")] == [(50, 50)] * 2
+    tab.page.get_by_role("link", name="Counts").click()
+    tab.open("6.png", (300, 120))
+    expect(tab.page.locator("#total")).to_have_text("3 things")
+    segmenter.count_folder("in", "out", jobs=1)
+    expect(tab.page.locator("#total")).to_have_text("6 things")

@@ -27,10 +27,12 @@ export function post(path, body = {}) {
 export async function saving(change) {
   unanswered++;
   $("#saved").textContent = "Saving…";
+  let outcome = "The last change was not made";
   try {
-    return await change;
+    await change;
+    outcome = "Saved";
   } finally {
-    if (!--unanswered) $("#saved").textContent = $("#stopped").open ? "" : "Saved";
+    if (!--unanswered) $("#saved").textContent = outcome;
   }
 }
 

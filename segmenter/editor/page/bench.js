@@ -93,8 +93,12 @@ export class Bench {
     return this.#whileBusy(() => this.image?.select(label));
   }
 
-  act(action, details = {}) {
-    return this.#whileBusy(() => this.image?.act(action, details));
+  act(action, details = {}, image = this.image) {
+    return this.#whileBusy(() => image?.act(action, details));
+  }
+
+  changeClass(details) {
+    return this.#whileBusy(() => this.image?.changeClass(details));
   }
 
   check(checked) {

@@ -1,10 +1,9 @@
 // The folder's classes: choosing, adding, naming and colouring them.
 
 import { element } from "../../batch/page/dom.js";
-import { post, saving } from "./api.js";
 import { button, section } from "./widgets.js";
 
-export function classList(bench, onChoose) {
+export function classList(bench, onChoose, note) {
   const rows = element("ul", { className: "list classes" });
   const adding = element("input", { type: "text", maxLength: 100, autocomplete: "off" });
   Object.assign(adding, { placeholder: "Type a class, then Enter", ariaLabel: "New class" });
@@ -13,14 +12,9 @@ export function classList(bench, onChoose) {
   const list = { current: null, colors: new Map(), adding };
   let drawn;
 
-  async function change(details) {
+  function change(details) {
     drawn = null;
-    try {
-      await saving(post(`${bench.job}/classes`, details));
-    } finally {
-      await bench.catchUp();
-      bench.draw();
-    }
+    bench.changeClass(details);
   }
 
   function choose(name) {
@@ -73,18 +67,18 @@ export function classList(bench, onChoose) {
     );
   }
 
-  adding.onkeydown = async ({ key }) => {
+  adding.onkeydown = ({ key }) => {
     const name = adding.value.trim();
     if (key === "Escape" || key === "Enter") adding.blur();
     if (key !== "Enter" || !name) return;
     adding.value = "";
-    await change({ name });
+    change({ name });
     choose(name);
   };
-  list.control = section("Classes", rows, adding, known);
+  list.control = section("Classes", rows, adding, known, note && element("small", {}, note));
   list.update = (classes) => {
     list.colors = new Map(classes);
-    if (!list.colors.has(list.current)) list.current = null;
+    if (!list.colors.has(list.current) && !bench.isBusy) list.current = null;
     const now = JSON.stringify([classes, list.current]);
     if (now === drawn) return;
     drawn = now;

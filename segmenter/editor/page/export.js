@@ -47,7 +47,8 @@ function finishing() {
   );
 }
 
-function formFor(job, usual, all) {
+// It begins with the options that the folder's outputs have, which would otherwise be undone.
+function formFor(job, usual, { kinds: all, options }) {
   const kinds = [...new Set([...Object.keys(KINDS), ...all])].map((kind) =>
     choice(
       "checkbox",
@@ -61,6 +62,9 @@ function formFor(job, usual, all) {
   const exact = choice("checkbox", "exact_polygons", "on", false, "Polygons follow every pixel");
   const finish = job === "cutout" && finishing();
   const form = element("form", {}, fieldset("Kinds", "kinds", ...kinds), finish, exact);
+  for (const [name, value] of Object.entries(options)) {
+    if (form.elements[name]) form.elements[name][value === true ? "checked" : "value"] = value;
+  }
   form.onchange = () => {
     const chosen = new FormData(form).getAll("kinds");
     if (finish) finish.hidden = finish.disabled = !chosen.includes("cutout");
@@ -82,7 +86,7 @@ async function submit(job, form) {
 export async function showExport({ title, kinds }, about, folder, bench) {
   const { job, image } = address();
   await folder.load(job, true);
-  if (!lastForms.has(job)) lastForms.set(job, formFor(job, kinds, about.kinds));
+  if (!lastForms.has(job)) lastForms.set(job, formFor(job, kinds, about));
   const form = Object.assign(lastForms.get(job), { id: "exported" });
   const { background } = bench.backdrop;
   if (bench.view === "cutout" && form.elements.background) {

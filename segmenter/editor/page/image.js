@@ -61,8 +61,16 @@ export class OpenImage {
 
   check(checked) {
     const change = async () => {
-      const { is_checked } = await (await post(`${this.path}/check`, { checked })).json();
-      this.state.is_checked = is_checked;
+      await post(`${this.path}/check`, { checked });
+      this.state.is_checked = checked;
+    };
+    return saving(this.#inTurn(change));
+  }
+
+  changeClass(details) {
+    const change = async () => {
+      await post(`${this.job}/classes`, details);
+      await this.#renew();
     };
     return saving(this.#inTurn(change));
   }
@@ -73,9 +81,14 @@ export class OpenImage {
       const now = await getJson(`${this.path}/standing`);
       const isSame = (name) => JSON.stringify(now[name]) === JSON.stringify(this.state[name]);
       if (Object.keys(now).every(isSame)) return false;
-      this.mask = await maskOf(get(this.path));
+      if (!isSame("basis")) this.photo = await Photo.load(`${this.path}/photo`);
+      await this.#renew();
       return true;
     });
+  }
+
+  async #renew() {
+    this.mask = await maskOf(get(this.path));
   }
 
   #inTurn(task) {

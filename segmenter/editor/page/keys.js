@@ -8,6 +8,7 @@ const ALIASES = { "=": "+", "Ctrl+Y": "Ctrl+Shift+Z" };
 const POINTER = [
   ["Zoom", "Wheel or pinch"],
   ["Pan", "Space or right button, and drag"],
+  ["Take from another object", "Shift+click"],
   ["Remove", "Right-click or Alt+click"],
 ];
 

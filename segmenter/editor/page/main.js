@@ -16,6 +16,7 @@ import { button, icon, toast } from "./widgets.js";
 const about = await getJson("folder");
 const folder = new Folder();
 const bench = new Bench(folder);
+bench.backdrop.background = about.options.background ?? "transparent";
 const exportButton = button({
   text: "Export",
   image: "export",

@@ -16,10 +16,11 @@ export function objectsPanel(bench) {
   const colorOf = ({ label, name }) =>
     classes.colors.get(name) ?? (classes.colors.size ? "#9aa3b2" : hueOf(label));
   const target = () => ({ label: SELECTED, name: classes.current });
-  const classes = classList(bench, (name) => {
-    if (bench.isBusy || (chosen() && chosen().name !== name))
-      bench.act("name", { ...target(), name });
-  });
+  function giveClass(name) {
+    const isNews = bench.isBusy || (chosen() && chosen().name !== name);
+    if (isNews) bench.act("name", { ...target(), name });
+  }
+  const classes = classList(bench, giveClass, "For the selected object, and the next.");
   const brush = brushes(bench, {
     hint: "Drag to paint exact pixels of the selected object.",
     details: target,
@@ -29,7 +30,8 @@ export function objectsPanel(bench) {
 
   function click(gesture, add) {
     const hit = bench.image.mask.at(gesture.path[0]);
-    if (add && hit && bench.selected && hit !== bench.selected) return bench.select(hit);
+    const isAnother = hit && bench.selected && hit !== bench.selected;
+    if (add && isAnother && !gesture.isShift) return bench.select(hit);
     if (!bench.image.mask.holds(gesture.path[0])) return;
     return bench.act("click", { ...pointOf(gesture), add, ...target() });
   }

@@ -5,7 +5,7 @@ import { isTyping } from "../../batch/page/dom.js";
 const DRAG = 5; // CSS pixels, within which it is still a click
 const MOST_POINTS = 10_000;
 
-// A gesture has the `path` in image pixels, `isDrag`, and `isOther` for the right button or Alt.
+// A gesture has the `path` in image pixels, `isDrag`, `isShift`, and `isOther` for the right button or Alt.
 export function followPointer(stage, { pans, onMove, onEnd }) {
   const { root, view } = stage;
   let [held, isSpaceDown] = [null, false];
@@ -20,7 +20,12 @@ export function followPointer(stage, { pans, onMove, onEnd }) {
     root.setPointerCapture(event.pointerId);
     const start = placeOf(event);
     const isOther = event.button === 2 || event.altKey || event.ctrlKey;
-    const gesture = { path: [view.toImage(start)], isDrag: false, isOther };
+    const gesture = {
+      path: [view.toImage(start)],
+      isDrag: false,
+      isOther,
+      isShift: event.shiftKey,
+    };
     const isPanOnly = isSpaceDown || event.button === 1;
     held = {
       start,

@@ -14,19 +14,19 @@ export function regionsPanel(bench) {
   const picked = new Set();
   const total = element("p", { id: "total", className: "total" });
   const slider = element("input", { type: "range", min: 1, ariaLabel: "Number of regions" });
-  let [gesture, isCutting, isAsked, revision] = [null, false, false, null];
+  const wanted = new Map();
+  let [gesture, isCutting, revision] = [null, false, null];
 
   // However fast the slider moves, only its latest place is cut, and one drag is one step.
   async function recut() {
-    [gesture, isAsked] = [gesture ?? Math.random(), true];
+    gesture ??= Math.random();
+    wanted.set(bench.image, { k: slider.valueAsNumber, gesture });
     if (isCutting) return;
     isCutting = true;
     try {
-      const [own, { image }] = [gesture, bench];
-      while (isAsked && image === bench.image) {
-        isAsked = false;
-        const k = slider.valueAsNumber;
-        await bench.act("recut", { k, gesture: own });
+      for (const [image, details] of wanted) {
+        wanted.delete(image);
+        await bench.act("recut", details, image);
       }
     } finally {
       isCutting = false;
@@ -49,6 +49,7 @@ export function regionsPanel(bench) {
 
   const make = button({ text: "Make an object", key: "M", className: "primary" });
   make.onclick = async () => {
+    if (isCutting) return; // the picked regions are about to go
     await saving(post(`cutout/${bench.image.id}`, { action: "place", labels: [...picked] }));
     location.assign(addressWith({ job: "cutout" }));
   };

@@ -38,6 +38,6 @@ export function followTasks({ output }) {
     const trouble =
       (isNews("refresh") && (now.refresh.error ?? now.refresh.failures[0])) ||
       (isNews("fill") && now.fill.error);
-    if (trouble) toast(`Your changes are saved, but outputs were not written: ${trouble}`);
+    if (trouble) toast(`Outputs were not written: ${trouble}`);
   });
 }
