@@ -6,7 +6,7 @@ import { classList } from "./classlist.js";
 import { colored } from "./colors.js";
 import { maskOf } from "./image.js";
 import { order } from "./status.js";
-import { brushes, moveTool } from "./tools.js";
+import { brushes, moveTool, usualBrush } from "./tools.js";
 import { button, section, toast } from "./widgets.js";
 
 export function applyButton() {
@@ -67,7 +67,7 @@ export function classesPanel(bench) {
     tools: [...brush.tools, moveTool()],
     controls: [classes.control, brush.control, section("Prediction", shares, note, apply)],
     open({ mask, state }) {
-      brush.suit(mask);
+      brush.suit(usualBrush(mask));
       asked = null;
       if (!state.classes.length) classes.adding.focus();
     },

@@ -3,7 +3,7 @@
 import { count, element } from "../../batch/page/dom.js";
 import { colored, hueOf } from "./colors.js";
 import { line, numbers } from "./inks.js";
-import { boxInk, brushes, cornersOf, moveTool, pathOf, pointOf } from "./tools.js";
+import { boxInk, brushes, cornersOf, moveTool, pathOf, pointOf, usualBrush } from "./tools.js";
 import { section } from "./widgets.js";
 
 export function countsPanel(bench) {
@@ -37,7 +37,10 @@ export function countsPanel(bench) {
       moveTool(),
     ],
     controls: [section("Count", total), brush.control],
-    open: ({ mask }) => brush.suit(mask),
+    open({ mask }) {
+      const areas = mask.segments.map(({ area }) => area).sort((a, b) => a - b);
+      brush.suit(areas.length ? areas[areas.length >> 1] ** 0.5 / 4 : usualBrush(mask));
+    },
     scene({ mask }) {
       total.textContent = count(mask.segments.length, "thing");
       const style = ({ label }) => ({ color: hueOf(label), opacity: 0.16, line: hueOf(label) });

@@ -5,7 +5,7 @@ import { classList } from "./classlist.js";
 import { colored, hueOf, lighter } from "./colors.js";
 import { SELECTED } from "./image.js";
 import { clicks, numbers } from "./inks.js";
-import { boxInk, brushes, cornersOf, moveTool, pointOf } from "./tools.js";
+import { boxInk, brushes, cornersOf, moveTool, pointOf, usualBrush } from "./tools.js";
 import { button, section } from "./widgets.js";
 
 const UNNAMED = "object";
@@ -83,7 +83,7 @@ export function objectsPanel(bench) {
     hasCutout: true,
     controls: [classes.control, section("Objects", rows, begin), brush.control],
     open({ mask, state }) {
-      brush.suit(mask);
+      brush.suit(usualBrush(mask));
       return state.segments.at(-1)?.label;
     },
     scene({ mask, state }) {

@@ -5,7 +5,8 @@ import * as inks from "./inks.js";
 import { button, section } from "./widgets.js";
 
 const SIZES = [1, 2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320];
-const USUAL_SIZE = 1 / 70; // of the image's longer side
+
+export const usualBrush = ({ width, height }) => Math.max(width, height) / 70;
 
 const rounded = (path) => path.map((point) => point.map((place) => +place.toFixed(2)));
 export const pathOf = ({ path, isDrag }) => rounded(isDrag ? path : path.slice(0, 1));
@@ -52,7 +53,7 @@ export function brushes(bench, { hint, details, color }) {
   ];
   const control = section("Brush size", element("div", { className: "row" }, ...controls));
   control.firstChild.append(shown);
-  let side = 0;
+  let usual = 0;
   return {
     control,
     tools: [
@@ -65,12 +66,11 @@ export function brushes(bench, { hint, details, color }) {
         () => "#202020",
       ),
     ],
-    // The size stays from image to image, unless the next is much larger or smaller.
-    suit({ width, height }) {
-      const own = Math.max(width, height);
-      if (own < 2 * side && side < 2 * own) return;
-      side = own;
-      slider.value = SIZES.findLastIndex((one) => one <= Math.max(own * USUAL_SIZE, 1));
+    // The size stays from image to image, unless the next needs a much larger or smaller one.
+    suit(own) {
+      if (own < 2 * usual && usual < 2 * own) return;
+      usual = own;
+      slider.value = SIZES.findLastIndex((one) => one <= Math.max(own, 1));
       resize(0);
     },
   };
