@@ -20,7 +20,7 @@ from benchmarks.sizes import mosaic
 from benchmarks.timing import print_table, timed
 
 FRAME = 1000 / 60
-CLICKS, CLICKS_AN_OBJECT, WALK = 20, 4, 60
+CLICKS, CLICKS_AN_OBJECT, WALK = 20, 4, 120
 
 # From the input's own time stamp to the end of the frame that shows its answer.
 _CLOCK = """(type) => { window.lag = new Promise((done) => {
@@ -162,7 +162,8 @@ def memory(browser: Browser, paths: dict[str, Path], folder: Path) -> Iterator[l
         tab.open("0.jpg", (1, 1))
         for number in range(1, WALK + 1):
             tab.click((0, 0))
-            if not number % 15:
+            time.sleep(1)  # in which its outputs are begun
+            if not number % 30:
                 own = psutil.Process(server.process.pid)
                 helpers = own.children(recursive=True)
                 pages = [p for p in psutil.Process().children(True) if "chrom" in p.name()]

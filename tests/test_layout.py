@@ -24,7 +24,7 @@ LAYERS = [
         "image",
         "spectral",
     ),
-    *("finishing", "options", "jit", "jit_cache", "errors"),
+    *("files", "finishing", "options", "jit", "jit_cache", "errors"),
 ]
 
 

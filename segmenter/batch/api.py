@@ -22,11 +22,12 @@ from segmenter.batch.request import (
     parse_kinds,
 )
 from segmenter.batch.run import Item, Run
-from segmenter.batch.sources import digest, source_key, stamp
+from segmenter.batch.sources import source_key
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
 from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS
+from segmenter.files import digest, stamp
 from segmenter.finishing import EncodeOptions
 from segmenter.jobs import (
     JOBS,

@@ -11,7 +11,7 @@ from typing import Any
 
 from segmenter.batch.folder import is_inside
 from segmenter.batch.manifest import Attempt, Record
-from segmenter.batch.sources import stamp
+from segmenter.files import stamp
 from segmenter.jobs import Job
 
 HINT_FILES = "marks", "start"

@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from segmenter.batch.folder import OutputFolder
-from segmenter.batch.sources import Source, stamp
+from segmenter.batch.sources import Source
+from segmenter.files import stamp
 
 
 def frame_name(stem: str, frame: int) -> str:

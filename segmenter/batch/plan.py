@@ -14,12 +14,13 @@ from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.names import Names
 from segmenter.batch.report import thumbnail_kind
 from segmenter.batch.request import Request, listed
-from segmenter.batch.sources import Found, Source, source_key, stamp, still_shows
+from segmenter.batch.sources import Found, Source, source_key, still_shows
 from segmenter.batch.summaries import has_report
 from segmenter.batch.task import Task, annotates, describe
 from segmenter.edits.edit import Edit, Stored
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
+from segmenter.files import stamp
 
 if TYPE_CHECKING:
     from segmenter.batch.boxes import BoxFiles

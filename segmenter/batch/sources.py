@@ -1,18 +1,17 @@
-"""Finding a run's images, and telling whether one has changed."""
+"""Finding a run's images, and telling whether one is still that of a record."""
 
-import hashlib
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from segmenter.batch.manifest import MANIFEST, Attempt, ForeignManifestError, read_records
 from segmenter.batch.request import InputOptions, listed
+from segmenter.files import digest, stamp
 from segmenter.options import PathName
 
 
@@ -62,20 +61,6 @@ def source_key(path: Path, output: Path) -> str:
     return posixpath.join(_way(path.parent, output), path.name)
 
 
-def stamp(path: PathName) -> dict[str, int] | None:
-    """What tells that a file has changed, without reading it."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 (a third of the cost, for every image)
-    except OSError:
-        return None
-    return {"size": status.st_size, "mtime_ns": status.st_mtime_ns}
-
-
-def digest(path: PathName) -> str:
-    """The file's SHA-256, found once for all the frames of a stack."""
-    return _digest(os.path.abspath(path), str(stamp(path)))  # noqa: PTH100
-
-
 def still_shows(file: Path, attempt: Attempt) -> bool:
     """Whether the file is the image of this attempt, though it may have been copied since."""
     then, now = attempt.inputs.get("image") or {}, stamp(file)
@@ -92,12 +77,6 @@ def files_in(folder: Path, output: Path) -> Iterable[Source]:
     walk = _Walk(output, aside=[output])
     walk.add_root(folder, "")
     return walk.sources.values()
-
-
-@lru_cache(4)
-def _digest(path: str, stamp: str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class _Walk:

@@ -10,10 +10,11 @@ from segmenter.batch.folder import OutputFolder, StagedKinds, stage
 from segmenter.batch.hints import hints_files, hints_kind
 from segmenter.batch.manifest import Attempt, Record
 from segmenter.batch.report import size_histogram, thumbnail_files
-from segmenter.batch.sources import digest, still_shows
+from segmenter.batch.sources import still_shows
 from segmenter.edits.edit import Edit, Stored
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
+from segmenter.files import digest
 from segmenter.jobs import Job
 from segmenter.options import BackboneOptions, only
 from segmenter.weights import Weighting

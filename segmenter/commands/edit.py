@@ -5,26 +5,22 @@ from typing import Any
 
 import click
 
-from segmenter.batch.request import DEFAULT_OUTPUT
 from segmenter.commands.messages import say
-from segmenter.commands.parameters import GroupedCommand, options_of, with_values
+from segmenter.commands.parameters import (
+    GroupedCommand,
+    from_inputs_to_folder,
+    options_of,
+    with_values,
+)
 from segmenter.editor import EditOptions
 
 
 @click.command(
     cls=GroupedCommand,
-    params=list(options_of((EditOptions,), {})),
+    params=[one for one in options_of((EditOptions,), {}) if one.name != "frame"],
     short_help="Review, correct, label and teach in the browser.",
 )
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    metavar="DIR",
-    default=DEFAULT_OUTPUT,
-    show_default=True,
-    help="The output folder, which keeps every change.",
-)
+@from_inputs_to_folder
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: any that is free.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def edit(

@@ -5,10 +5,15 @@ from typing import Any
 
 import click
 
-from segmenter.batch.request import DEFAULT_OUTPUT, Request, RunOptions
+from segmenter.batch.request import Request, RunOptions
 from segmenter.batch.run import Run
 from segmenter.commands.messages import say
-from segmenter.commands.parameters import GroupedCommand, options_of, with_values
+from segmenter.commands.parameters import (
+    GroupedCommand,
+    from_inputs_to_folder,
+    options_of,
+    with_values,
+)
 from segmenter.commands.pipe import PIPE, pipe
 from segmenter.commands.progress import Progress
 from segmenter.errors import OptionError
@@ -31,15 +36,7 @@ def image_command(job: Job) -> click.Command:
         help=f"{job.summary} An INPUT is an image file or a folder of them.{piping}",
         params=list(options_of((job.options, job.files, job.finish, RunOptions), notes)),
     )
-    @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-    @click.option(
-        "-o",
-        "--output",
-        metavar="DIR",
-        default=DEFAULT_OUTPUT,
-        show_default=True,
-        help="The output folder.",
-    )
+    @from_inputs_to_folder
     def command(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         given = _with_boxes(with_values(options))
         if pipes and PIPE in (*inputs, output):

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from segmenter.batch.request import InputOptions, OutputOptions, WorkerOptions
+from segmenter.batch.request import DEFAULT_OUTPUT, InputOptions, OutputOptions, WorkerOptions
 from segmenter.finishing import EncodeOptions
 from segmenter.options import BackboneOptions, PieceOptions, ReadOptions, WeightOptions, declared
 
@@ -85,6 +85,19 @@ def options_of(groups: tuple[type, ...], notes: dict[str, str]) -> Iterator[Grou
         )
         option.heading = f"{headings.get(name, 'Job')} options"
         yield option
+
+
+def from_inputs_to_folder(command: Callable[..., None]) -> Callable[..., None]:
+    inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+    output = click.option(
+        "-o",
+        "--output",
+        metavar="DIR",
+        default=DEFAULT_OUTPUT,
+        show_default=True,
+        help="The output folder.",
+    )
+    return inputs(output(command))
 
 
 def with_values(options: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from segmenter import drafts
 from segmenter.drafts import Draft
 from segmenter.drafts.brush import Path
-from segmenter.editor.session import Session
+from segmenter.editor.opened import OpenImage
 from segmenter.edits.edit import Edit
 from segmenter.errors import SegmenterError
 
@@ -14,95 +14,95 @@ _MOST_REGIONS = 200
 
 
 def click(
-    session: Session, x: float, y: float, add: bool, label: int | None, name: str | None = None
+    opened: OpenImage, x: float, y: float, add: bool, label: int | None, name: str | None = None
 ) -> int:
     """A first click within the guess picks a thing of its own, as it does with no guess shown."""
-    draft = session.draft()
+    draft = opened.draft()
     hit = draft.label_at(x, y)
     if not (add or hit):
         raise SegmenterError("click inside an object, on what does not belong to it")
     if add and hit and label:
-        draft = _without_guess(session)
+        draft = _without_guess(opened)
     label = draft.target(label or None) if add else hit
-    changed = drafts.click(draft, session.work.prepared, x, y, label, bool(add))
-    return _saved(session, changed, label, None if label in draft.segments else name)
+    changed = drafts.click(draft, opened.work.prepared, x, y, label, bool(add))
+    return _saved(opened, changed, label, None if label in draft.segments else name)
 
 
-def box(session: Session, corners: list[float], label: int | None, name: str | None = None) -> int:
-    draft = _without_guess(session) if label else session.draft()
-    changed = drafts.box(draft, session.work.prepared, corners)
+def box(opened: OpenImage, corners: list[float], label: int | None, name: str | None = None) -> int:
+    draft = _without_guess(opened) if label else opened.draft()
+    changed = drafts.box(draft, opened.work.prepared, corners)
     if draft.next_label not in changed.segments:
         raise SegmenterError("nothing new was found in that box")
-    return _saved(session, changed, draft.next_label, name)
+    return _saved(opened, changed, draft.next_label, name)
 
 
-def place(session: Session, regions: Session, labels: list[int]) -> int:
-    draft, sheet = _without_guess(session), regions.draft().sheet
+def place(opened: OpenImage, regions: OpenImage, labels: list[int]) -> int:
+    draft, sheet = _without_guess(opened), regions.draft().sheet
     if not set(labels) & sheet.areas().keys():
         raise SegmenterError("pick some regions first")
-    return _saved(session, drafts.place(draft, sheet.mask_of(*labels)), draft.next_label)
+    return _saved(opened, drafts.place(draft, sheet.mask_of(*labels)), draft.next_label)
 
 
 def paint(
-    session: Session, path: Path, size: int, label: int | None, name: str | None = None
+    opened: OpenImage, path: Path, size: int, label: int | None, name: str | None = None
 ) -> int:
     """Strokes of one class share a label."""
-    draft = session.draft()
-    if session.job == "classify" and label != 0:
+    draft = opened.draft()
+    if opened.job == "classify" and label != 0:
         label = next((n for n, one in draft.segments.items() if one.name == name), None)
-        name = _known(session, name)
+        name = _known(opened, name)
     label = draft.target(label)
     changed = draft.painted(path, size, label)
-    return _saved(session, changed, label, None if label in draft.segments else name)
+    return _saved(opened, changed, label, None if label in draft.segments else name)
 
 
-def name(session: Session, label: int | None, name: str) -> None:
-    if label in session.draft().segments:
-        session.save(session.draft().named(label, _known(session, name)))
+def name(opened: OpenImage, label: int | None, name: str) -> None:
+    if label in opened.draft().segments:
+        opened.save(opened.draft().named(label, _known(opened, name)))
 
 
-def delete(session: Session, label: int) -> None:
-    session.save(session.draft().without(label))
+def delete(opened: OpenImage, label: int) -> None:
+    opened.save(opened.draft().without(label))
 
 
-def wipe(session: Session, path: Path) -> None:
-    if not (labels := drafts.touched(session.draft(), path)):
+def wipe(opened: OpenImage, path: Path) -> None:
+    if not (labels := drafts.touched(opened.draft(), path)):
         raise SegmenterError("there is no thing there")
-    session.save(session.draft().without(*labels))
+    opened.save(opened.draft().without(*labels))
 
 
-def add(session: Session, x: float, y: float) -> int:
-    draft = session.draft()
-    return _saved(session, drafts.add(draft, session.work.prepared, x, y), draft.next_label)
+def add(opened: OpenImage, x: float, y: float) -> int:
+    draft = opened.draft()
+    return _saved(opened, drafts.add(draft, opened.work.prepared, x, y), draft.next_label)
 
 
-def split(session: Session, path: Path) -> None:
-    session.save(drafts.split(session.draft(), path))
+def split(opened: OpenImage, path: Path) -> None:
+    opened.save(drafts.split(opened.draft(), path))
 
 
-def join(session: Session, path: Path) -> None:
-    session.save(drafts.join(session.draft(), path))
+def join(opened: OpenImage, path: Path) -> None:
+    opened.save(drafts.join(opened.draft(), path))
 
 
-def recut(session: Session, k: int, gesture: Any = None) -> None:
+def recut(opened: OpenImage, k: int, gesture: Any = None) -> None:
     if k not in range(1, _MOST_REGIONS + 1):
         raise SegmenterError(f"there can be 1 to {_MOST_REGIONS} regions")
-    edit = Edit({"settings": session.work.settings, "k": int(k)})
-    session.save(Draft.of(session.work.result(edit)), edit, gesture)
+    edit = Edit({"settings": opened.work.settings, "k": int(k)})
+    opened.save(Draft.of(opened.work.result(edit)), edit, gesture)
 
 
-def undo(session: Session) -> None:
-    if history := session.history():
+def undo(opened: OpenImage) -> None:
+    if history := opened.history():
         history.move(-1)
 
 
-def redo(session: Session) -> None:
-    if history := session.history():
+def redo(opened: OpenImage) -> None:
+    if history := opened.history():
         history.move(1)
 
 
-def reset(session: Session) -> None:
-    if history := session.history():
+def reset(opened: OpenImage) -> None:
+    if history := opened.history():
         history.push(history.edit(step=0))
 
 
@@ -118,18 +118,18 @@ ACTIONS = {
 }
 
 
-def _without_guess(session: Session) -> Draft:
-    return Draft.blank(session.work.picture.shape) if session.is_guess else session.draft()
+def _without_guess(opened: OpenImage) -> Draft:
+    return Draft.blank(opened.work.picture.shape) if opened.is_guess else opened.draft()
 
 
-def _known(session: Session, name: str | None) -> str:
-    if name is None or name not in session.classes.colors():
+def _known(opened: OpenImage, name: str | None) -> str:
+    if name is None or name not in opened.classes.colors():
         raise SegmenterError("choose one of the classes first")
     return name
 
 
-def _saved(session: Session, draft: Draft, label: int, name: str | None = None) -> int:
+def _saved(opened: OpenImage, draft: Draft, label: int, name: str | None = None) -> int:
     if name is not None:
-        draft = draft.named(label, _known(session, name))
-    session.save(draft)
+        draft = draft.named(label, _known(opened, name))
+    opened.save(draft)
     return label

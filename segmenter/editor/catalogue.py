@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from segmenter.batch.manifest import MANIFEST, Record, read_records, record_of
 from segmenter.batch.report import figures, thumbnail_kind
-from segmenter.batch.sources import Found, Source, stamp
+from segmenter.batch.request import listed
+from segmenter.batch.sources import Found, Source
 from segmenter.errors import SegmenterError
 from segmenter.export import KINDS
+from segmenter.files import stamp
 from segmenter.jobs import JOBS
 
 Place = tuple[int, int]
@@ -82,6 +84,17 @@ class Catalogue:
                     frame,
                     entry.results.get(job, {}) if entry else {},
                 )
+
+    def given_classes(self) -> set[str]:
+        """Those that commands have given to objects which have not been edited."""
+        records = (Record.from_entry(json.loads(one.line)) for one in self._entries().values())
+        attempts = (o.made_by for record in records for o in record.outputs_of("cutout").values())
+        return {
+            name
+            for made in attempts
+            if "edits" not in made.inputs
+            for name in listed(made.settings.get("classes") or made.annotation.get("category"))
+        }
 
     def commonest_job(self) -> str | None:
         jobs = Counter(job for entry in self._entries().values() for job in entry.saved)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from segmenter.batch.companions import find_images
 from segmenter.batch.pools import count_cores
 from segmenter.batch.report import common_folder, frame_label, thumbnail_kind
-from segmenter.batch.request import InputOptions, Request, as_path, listed
+from segmenter.batch.request import InputOptions, Request, as_path
 from segmenter.editor import EditOptions
 from segmenter.editor.catalogue import Catalogue, Place
 from segmenter.editor.keeper import Keeper
@@ -24,7 +24,7 @@ from segmenter.jobs import JOBS, TeachOptions
 from segmenter.options import PathName, declared, only, settled
 
 if TYPE_CHECKING:
-    from segmenter.editor.session import Session
+    from segmenter.editor.opened import OpenImage
     from segmenter.editor.shelf import Shelf
     from segmenter.editor.teacher import Stroked, Teacher
 
@@ -79,20 +79,20 @@ class Desk:
             cards.append(card)
         return cards
 
-    def session(self, job: str, place: Place) -> "Session":
-        return self._shelf.session(job, place)
+    def open(self, job: str, place: Place) -> "OpenImage":
+        return self._shelf.open(job, place)
 
     def act(self, job: str, place: Place, action: str, **given: Any) -> bytes:
         from segmenter.editor import actions
 
-        session = self.session(job, place)
+        opened = self.open(job, place)
         selected: int | None
-        with session.lock:
+        with opened.lock:
             if action == "place" and job == "cutout":
-                selected = actions.place(session, self.session("segment", place), **given)
+                selected = actions.place(opened, self.open("segment", place), **given)
             else:
-                selected = actions.ACTIONS[job][action](session, **given)
-            shown = session.show(selected=selected)
+                selected = actions.ACTIONS[job][action](opened, **given)
+            shown = opened.show(selected=selected)
         self._refresh(job, [place[0]])
         return shown
 
@@ -107,7 +107,7 @@ class Desk:
             classes.add(name, color)
         elif to is None:
             classes.remove(name)
-        elif name in self._commands_classes(job):
+        elif job == "cutout" and name in self.catalogue.given_classes():
             raise SegmenterError(
                 f"{name} was given by a command; rename it there, with --names-file or --category"
             )
@@ -165,7 +165,7 @@ class Desk:
     def teacher(self) -> "Teacher":
         from segmenter.editor.teacher import Teacher
 
-        options = settled(only(self._options, TeachOptions) | {"frame": None}, TeachOptions)
+        options = settled(only(self._options, TeachOptions), TeachOptions)
         return Teacher(self._stroked, Classes(self.database, "classify"), options)
 
     @property
@@ -185,17 +185,6 @@ class Desk:
             for number, frame, edit in edited(self.images, self._keys, "classify")
             if edit.names
         ]
-
-    def _commands_classes(self, job: str) -> set[str]:
-        """Those of the objects that have not been edited."""
-        records = (self.catalogue.record(*row[1:3]) for row in self.catalogue.results(job))
-        outputs = (one for record in records if record for one in record.outputs_of(job).values())
-        return {
-            name
-            for made in (one.made_by for one in outputs if job == "cutout")
-            if "edits" not in made.inputs
-            for name in listed(made.settings.get("classes") or made.annotation.get("category"))
-        }
 
     def _refresh(self, job: str, numbers: list[int]) -> None:
         """Classes are written only on request, as each stroke changes those of every image."""

@@ -68,7 +68,7 @@ def routes(desk: Desk) -> Blueprint:
 
     @api.get(_IMAGE)
     def show(job: str, source: int, frame: int) -> Response:
-        return _binary(desk.session(job, (source, frame)).show())
+        return _binary(desk.open(job, (source, frame)).show())
 
     @api.post(_IMAGE)
     def act(job: str, source: int, frame: int) -> Response:
@@ -76,7 +76,7 @@ def routes(desk: Desk) -> Blueprint:
 
     @api.get(f"{_IMAGE}/standing")
     def standing(job: str, source: int, frame: int) -> dict[str, Any]:
-        return desk.session(job, (source, frame)).standing()
+        return desk.open(job, (source, frame)).standing()
 
     @api.post(f"{_IMAGE}/check")
     def check(job: str, source: int, frame: int) -> dict[str, Any]:
@@ -85,12 +85,12 @@ def routes(desk: Desk) -> Blueprint:
 
     @api.get(f"{_IMAGE}/prediction")
     def prediction(job: str, source: int, frame: int) -> Response:
-        return _binary(desk.teacher.predict(desk.session("classify", (source, frame))))
+        return _binary(desk.teacher.predict(desk.open("classify", (source, frame))))
 
     @api.get(f"{_IMAGE}/<any(photo,cutout):view>")
     def pixels(job: str, source: int, frame: int, view: str) -> Response:
         window, step = request.args.getlist("window", int), request.args.get("step", 0, int)
-        data, kind = desk.session(job, (source, frame)).view(view, window, step)
+        data, kind = desk.open(job, (source, frame)).view(view, window, step)
         return Response(data, mimetype=kind)
 
     @api.get(f"{_IMAGE}/thumbnail")

@@ -12,12 +12,13 @@ from segmenter.batch.classes import category_of
 from segmenter.batch.recipe import Recipe
 from segmenter.batch.report import THUMBNAIL_SIDE
 from segmenter.batch.request import Request
-from segmenter.batch.sources import Source, stamp
+from segmenter.batch.sources import Source
 from segmenter.editor.catalogue import Catalogue, Place
-from segmenter.editor.session import Session
+from segmenter.editor.opened import OpenImage
 from segmenter.edits.images import Images
 from segmenter.edits.work import Work
 from segmenter.export.formats.jpeg import encode_jpeg
+from segmenter.files import stamp
 from segmenter.image import Picture
 from segmenter.labels.drawing import reduced_photo
 from segmenter.reading import inspect_file
@@ -29,7 +30,7 @@ _TAUGHT = 6
 class Shelf:
     def __init__(self, catalogue: Catalogue, images: Images, requests: dict[str, Request]) -> None:
         self._catalogue, self._images, self._requests = catalogue, images, requests
-        self._sessions: dict[Any, Session] = {}
+        self._open: dict[Any, OpenImage] = {}
         self._lock, self._reading = threading.Lock(), threading.Lock()
         self._frames = lru_cache(1000)(self._count_frames)
         self._pictures = lru_cache(_TAUGHT)(self._read)
@@ -40,19 +41,19 @@ class Shelf:
         self._catalogue.note_frames(source, self._frames(source, str(stamp(source.path))))
         return self._catalogue.image(place)
 
-    def session(self, job: str, place: Place) -> Session:
+    def open(self, job: str, place: Place) -> OpenImage:
         """A new one once the image has changed, or a command has given it other settings."""
         (source, frame), (work, basis) = self.image(place), self._work(job, place)
         key = job, place, basis
         with self._lock:
-            if not (session := self._sessions.pop(key, None)):
-                session = Session(work, basis, source, frame, self._images)
-                if job != "classify" and session.edit():
+            if not (opened := self._open.pop(key, None)):
+                opened = OpenImage(work, basis, source, frame, self._images)
+                if job != "classify" and opened.edit():
                     work.stored = None  # that file is about to hold the edit
             elif job == "classify":
-                session.work.stored = work.stored
-            self._sessions = dict([*self._sessions.items(), (key, session)][-_OPEN:])
-        return session
+                opened.work.stored = work.stored
+            self._open = dict([*self._open.items(), (key, opened)][-_OPEN:])
+        return opened
 
     def picture(self, place: Place) -> Picture:
         """One that has strokes, and so is needed again after each further one."""

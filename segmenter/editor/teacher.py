@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from segmenter.drafts.sheet import Sheet
-from segmenter.editor.session import Session, message
+from segmenter.editor.opened import OpenImage, message
 from segmenter.edits.classes import Classes
 from segmenter.edits.edit import Edit
 from segmenter.edits.strokes import painted_classes, teach_strokes
@@ -36,16 +36,16 @@ class Teacher:
                 self._last = lessons, teach_strokes(painted, colors, self._options).bare()
             return self._last[1]
 
-    def predict(self, session: Session) -> bytes:
+    def predict(self, opened: OpenImage) -> bytes:
         """Until two classes have strokes, an earlier run's result if there is one."""
-        work, edits = session.work, [edit for _, edit in self._stroked()]
+        work, edits = opened.work, [edit for _, edit in self._stroked()]
         painted = painted_classes(edits, self._classes.colors())
         state = {"painted": painted, "images": len(edits), "segments": []}
         if len(painted) > 1:
             work = self._taught(work)
         elif not work.stored:
             return message(state, Sheet.blank(work.picture.shape))
-        result = work.result(session.edit())
+        result = work.result(opened.edit())
         sheet = Sheet.of(result.labels)
         return message(state | {"segments": _described(result)}, sheet)
 

@@ -19,7 +19,7 @@ _PATIENCE = 30  # seconds that another process may hold the file
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS images (
-    id INTEGER PRIMARY KEY, source BLOB, frame, pixels TEXT, size, mtime_ns, is_there
+    id INTEGER PRIMARY KEY, source BLOB, frame, sha256 TEXT, pixels TEXT, size, mtime_ns, is_there
 );
 CREATE INDEX IF NOT EXISTS by_source ON images (source, frame);
 CREATE TABLE IF NOT EXISTS work (

@@ -6,15 +6,29 @@ import posixpath
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from segmenter.edits.database import Database
 from segmenter.errors import SegmenterError
+from segmenter.files import digest, stamp
 
 if TYPE_CHECKING:
     from segmenter.image import Picture
 
 _STRIDE = 5  # rows
+
+
+class Known(NamedTuple):
+    """A row of the table."""
+
+    number: int
+    source: bytes
+    frame: int | None
+    sha256: str
+    pixels: str
+    size: int
+    mtime_ns: int
+    is_there: bool
 
 
 class Images:
@@ -24,25 +38,26 @@ class Images:
         self.database, self._channel_axis = database, channel_axis
 
     def find(self, key: str, frame: int | None, picture: "Picture | None" = None) -> int | None:
-        """Its number. It is read only if it has changed or moved, and `picture` is not given."""
-        query = "SELECT id, pixels, size, mtime_ns, is_there FROM images"
-        own = self.database.rows(
-            f"{query} WHERE source = ? AND frame IS ?", os.fsencode(key), frame
-        )
-        if not (own or self._vanished) or not (stamp := self._stamp(key)):
+        """Its number. It is read only if it has changed or moved."""
+        own = self._known("WHERE source = ? AND frame IS ?", os.fsencode(key), frame)
+        if not (own or self._vanished) or not (now := self._stamp(key)):
             return None
-        if own and all(row[2:4] == stamp for row in own):
-            return next((row[0] for row in own if row[4]), None)
-        known = {row[1]: row[0] for row in own} or self._moved_to(key, frame, stamp)
-        if not known or not (pixels := self._pixels(key, frame, picture)):
+        if own and all((one.size, one.mtime_ns) == now for one in own):
+            return next((one.number for one in own if one.is_there), None)
+        if not (known := own or self._moved_to(key, frame, now)):
             return None
-        found = known.get(pixels)
+        try:
+            same = [one for one in known if one.sha256 == digest(self.database.folder / key)]
+            pixels = None if same else self._pixels(key, frame, picture)
+        except (OSError, SegmenterError):  # the job will say so
+            return None
+        found = next((one.number for one in known if one in same or one.pixels == pixels), None)
         with self.database.changing():
             self.database.rows("UPDATE images SET source = ? WHERE id = ?", os.fsencode(key), found)
             self.database.rows(
                 "UPDATE images SET size = ?, mtime_ns = ?, is_there = id IS ? "
                 "WHERE source = ? AND frame IS ?",
-                *(*stamp, found, os.fsencode(key), frame),
+                *(*now, found, os.fsencode(key), frame),
             )
         return found
 
@@ -57,10 +72,9 @@ class Images:
         with self.database.changing():
             if found := self.find(key, frame, picture):
                 return found
-            if not ((stamp := self._stamp(key)) and (pixels := self._pixels(key, frame, picture))):
-                raise SegmenterError(f"{posixpath.basename(key)}: cannot be read")
-            row = os.fsencode(key), frame, pixels, *stamp
-            self.database.rows("INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, 1)", *row)
+            pixels, path = self._pixels(key, frame, picture), self.database.folder / key
+            row = os.fsencode(key), frame, digest(path), pixels, *(self._stamp(key) or (0, 0))
+            self.database.rows("INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, 1)", *row)
             return int(self.database.rows("SELECT last_insert_rowid()")[0][0])
 
     def was_replaced(self, key: str, frame: int | None) -> bool:
@@ -69,42 +83,34 @@ class Images:
         return self.database.rows(query, os.fsencode(key), frame) == [(0,)]
 
     @cached_property
-    def _vanished(self) -> dict[Any, list[Any]]:
+    def _vanished(self) -> dict[Any, list[Known]]:
         """By what a move keeps: the size, and the time or the file's name."""
-        found: dict[Any, list[Any]] = {}
-        query = "SELECT id, pixels, source, frame, size, mtime_ns FROM images"
-        for number, pixels, source, frame, size, time in self.database.rows(query):
-            if not self._stamp(key := os.fsdecode(source)):
-                for token in (time, posixpath.basename(key)):
-                    found.setdefault((size, token, frame), []).append((number, pixels))
+        found: dict[Any, list[Known]] = {}
+        for one in self._known(""):
+            if not self._stamp(key := os.fsdecode(one.source)):
+                for token in (one.mtime_ns, posixpath.basename(key)):
+                    found.setdefault((one.size, token, one.frame), []).append(one)
         return found
 
-    def _moved_to(self, key: str, frame: int | None, stamp: tuple[int, int]) -> dict[str, int]:
-        """The numbers of those that it may be, by their pixels."""
-        tokens = (*stamp, frame), (stamp[0], posixpath.basename(key), frame)
-        rows = (row for token in tokens for row in self._vanished.get(token, ()))
-        return {pixels: number for number, pixels in rows if self._is_vacant(number)}
+    def _moved_to(self, key: str, frame: int | None, now: tuple[int, int]) -> list[Known]:
+        """Those that it may be, unless a copy of them has been found since."""
+        tokens = (*now, frame), (now[0], posixpath.basename(key), frame)
+        maybe = (one for token in tokens for one in self._vanished.get(token, ()))
+        return [one for one in maybe if [one] == self._known("WHERE id = ?", one.number)]
 
-    def _is_vacant(self, number: int) -> bool:
-        """Whether no copy of it has been found since."""
-        [(source,)] = self.database.rows("SELECT source FROM images WHERE id = ?", number)
-        return not self._stamp(os.fsdecode(source))
+    def _known(self, condition: str, *values: Any) -> list[Known]:
+        rows = self.database.rows(f"SELECT * FROM images {condition}", *values)
+        return [Known(*row) for row in rows]
 
     def _stamp(self, key: str) -> tuple[int, int] | None:
-        try:
-            status = (self.database.folder / key).stat()
-        except OSError:
-            return None
-        return status.st_size, status.st_mtime_ns
+        found = stamp(self.database.folder / key)
+        return (found["size"], found["mtime_ns"]) if found else None
 
-    def _pixels(self, key: str, frame: int | None, picture: "Picture | None") -> str | None:
+    def _pixels(self, key: str, frame: int | None, picture: "Picture | None") -> str:
         """A digest that new metadata, such as a rating, does not change."""
         from segmenter.reading import read_image
 
         path = self.database.folder / key
-        try:
-            picture = picture or read_image(path, frame=frame, channel_axis=self._channel_axis)
-        except SegmenterError:
-            return None
+        picture = picture or read_image(path, frame=frame, channel_axis=self._channel_axis)
         sample = picture.pixels[::_STRIDE, :, :3].tobytes()
         return hashlib.sha256(ascii(picture.shape).encode() + sample).hexdigest()[:32]

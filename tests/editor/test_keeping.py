@@ -57,7 +57,7 @@ def editing(inputs="in", output="out", **options):
 
 
 def shown(desk, job, place):
-    sheet = desk.session(job, place).draft().sheet
+    sheet = desk.open(job, place).draft().sheet
     return sheet.painted((sheet.numbers > 0).cumsum())
 
 
@@ -162,7 +162,7 @@ def test_a_detectors_boxes_are_corrected_and_the_same_command_keeps_that(photos,
     segmenter.cutout_folder("in", "out", **options)
     before = Path("out/cutout/coffee.jpg").read_bytes()
     with editing() as desk:
-        assert b'"spoon"' in desk.session("cutout", SECOND).show()
+        assert b'"spoon"' in desk.open("cutout", SECOND).show()
         with pytest.raises(segmenter.SegmenterError, match="names-file"):
             desk.change_class("cutout", "spoon", to="fork")
         desk.act("cutout", SECOND, "delete", label=1)

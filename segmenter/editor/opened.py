@@ -20,7 +20,7 @@ from segmenter.labels.drawing import tints
 from segmenter.options import MOST_CLASSES
 
 
-class Session:
+class OpenImage:
     """The stored history is the truth, so other tabs and processes may change it at any time."""
 
     def __init__(
