@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -172,7 +172,11 @@ def memory(browser: Browser, paths: dict[str, Path], folder: Path) -> Iterator[l
 
 
 def _megabytes(processes: list[psutil.Process]) -> str:
-    return f"{sum(process.memory_full_info().pss for process in processes) / 1e6:,.0f}"
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_full_info().pss
+    return f"{total / 1e6:,.0f}"
 
 
 def main() -> None:

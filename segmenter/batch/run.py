@@ -55,6 +55,8 @@ class Run:
     """Making one finds the images. `execute` does the work, once."""
 
     plan_type = Plan
+    few = 1
+    """So many images are done in this process, as workers take a second to start."""
 
     def __init__(
         self, request: Request, inputs: Sequence[PathName] | Found, output: PathName
@@ -140,7 +142,7 @@ class Run:
         scheduler, jobs = self.request.run["scheduler"], self.request.run["jobs"]
         if scheduler:
             pool: Pool = Cluster(scheduler, jobs)
-        elif self.total == 1:
+        elif self.total <= self.few:
             pool = Pool()
         else:
             first += islice(tasks, (jobs or count_cores()) - 1)

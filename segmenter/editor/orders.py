@@ -25,7 +25,7 @@ _URGENCY = "export", "refresh", "fill"
 _CALM = 0.8  # seconds without a change, after which an image's outputs are written
 _LEAST_TURN, _LONGEST_TURN = 4, 30  # seconds of filling, with other orders waiting and without
 _PAUSE = 0.2  # between turns, in which a command can take the folder's lock
-_MOST_NAMED = 5
+_FEW, _MOST_NAMED = 8, 5
 
 _numbers = count(1)
 
@@ -112,11 +112,12 @@ class _Orders(logging.Handler):
         self._progress = progress = order.progress()
         if order.purpose == "refresh":  # changes from now on are a new order
             del self._orders[_slot(order)]
+        picks = self._picks(order)
         try:
-            picks = self._picks(order)
-            Upkeep(order.request, self._found, self._output, picks, len(order.images)).execute(
-                self._count
-            )
+            run = Upkeep(order.request, self._found, self._output, picks, len(order.images))
+            if order.purpose == "refresh":  # the editor has read these, so none will crash this
+                run.few = _FEW
+            run.execute(self._count)
         except Exception as error:
             progress.error = describe(error)
         progress.is_cancelled = bool(order.images) and order.purpose == "export"
