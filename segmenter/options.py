@@ -22,7 +22,9 @@ Laplacian = Literal["symmetric", "random-walk", "unnormalized"]
 Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]
 Solver = Literal["auto", "amg", "dense"]
 
-MAX_PIXELS = 300_000_000
+MAX_PIXELS, MAX_SLIDE_PIXELS = 300_000_000, 50_000_000_000  # read whole, and by window
+LARGE_PIXELS = 50_000_000  # beyond which images are counted and classified in tiles
+MAX_VOXELS = 1_200_000_000
 MOST_HINTS = 10_000  # boxes, or points
 MOST_CLASSES = 200
 DEFAULT_CLASS = "object"
@@ -136,15 +138,16 @@ def _are_names(names: Any) -> bool:
     return isinstance(names, Collection) and all(isinstance(name, str) and name for name in names)
 
 
-def scale_of(size: Any) -> tuple[float, float, str]:
-    """A pixel's width, height and unit, from such as "0.65um", "0.5x0.25 mm" or a bare number."""
+def scale_of(size: Any) -> tuple[list[float], str]:
+    """A pixel's width, height and any depth, with their unit: "0.65um", "0.5x0.25x2 mm" or 3."""
     number = r"(\d*\.?\d+(?:[eE][-+]?\d+)?)"
-    if found := re.fullmatch(
-        rf"{number}(?:\s*[x\u00d7]\s*{number})?\s*(?![ex]$)([^\W\d_]*)", str(size).strip()
-    ):
-        width, height, unit = float(found[1]), float(found[2] or found[1]), found[3] or "unit"
-        if 0 < width * height < math.inf:
-            return width, height, UNIT_SPELLINGS.get(unit, unit)
+    further = rf"(?:\s*[x\u00d7]\s*{number})?"
+    pattern = rf"{number}{further}{further}\s*(?![ex]$)([^\W\d_]*)"
+    if found := re.fullmatch(pattern, str(size).strip()):
+        width, height, depth, unit = found.groups()
+        sides = [float(side) for side in (width, height or width, depth) if side]
+        if 0 < math.prod(sides) < math.inf:
+            return sides, UNIT_SPELLINGS.get(unit, unit or "unit")
     raise OptionError(f"pixel_size must be a length such as 0.65um or 0.5x0.25mm, not {size!r}")
 
 
@@ -168,13 +171,22 @@ class ReadOptions(TypedDict, total=False):
         str | float | None,
         Option(
             None,
-            "A pixel's width, such as 0.65um, for physical sizes. Default: the file's.",
+            "A pixel's width, such as 0.65um, or a voxel's 0.8x0.8x2um. Default: the file's.",
             rule=lambda options: scale_of(options["pixel_size"]),
         ),
     ]
     max_pixels: Annotated[
-        int, Option(MAX_PIXELS, "Refuse images with more pixels than this.", least=1)
+        int | None,
+        Option(
+            None,
+            "Refuse images with more pixels than this. Default: 300 million; more for slides.",
+            least=1,
+        ),
     ]
+
+
+class VolumeOption(TypedDict, total=False):
+    volume: Annotated[bool, Option(False, "Take a stack for the slices of one 3-D image.")]
 
 
 class BackboneOptions(TypedDict, total=False):

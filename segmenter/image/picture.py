@@ -1,6 +1,7 @@
 """A decoded image, as every later stage sees it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -56,6 +57,42 @@ class Picture:
         values = np.ascontiguousarray(self.values[inside])
         valid = None if self.valid is None or self.valid[inside].all() else self.valid[inside]
         return Picture(values, values, self.is_rgb, valid, name=self.name)
+
+    def part(self, index: slice | tuple[slice, slice]) -> "Picture":
+        """Some of its rows and columns, with all else as it is."""
+        return Picture.combined([self], lambda arrays: np.ascontiguousarray(arrays[0][index]))
+
+    def unshifted(self) -> "Picture":
+        """With `values` that compare to another picture's: each has a shift of its own."""
+        if self.colors is None or self.colors_are_rgb != self.is_rgb:
+            return self
+        values = self.colors
+        if values.dtype not in (np.uint8, np.uint16):
+            with np.errstate(over="ignore"):
+                values = np.nan_to_num(values.astype(np.float32).clip(-1e30, 1e30), copy=False)
+        return replace(self, values=values, colors=None)
+
+    @staticmethod
+    def joined(pictures: Sequence["Picture"], axis: int = 0) -> "Picture":
+        """Unshifted parts of one source, below one another or side by side."""
+        return Picture.combined(pictures, lambda arrays: np.concatenate(arrays, axis))
+
+    @staticmethod
+    def combined(
+        pictures: Sequence["Picture"], combine: Callable[[list[Any]], np.ndarray]
+    ) -> "Picture":
+        first, made = pictures[0], dict[str, Any]()
+        made["pixels"] = made["values"] = combine([one.pixels for one in pictures])
+        if any(one.values is not one.pixels for one in pictures):
+            made["values"] = combine([one.values for one in pictures])
+        if first.colors is not None:
+            made["colors"] = combine([one.colors for one in pictures])
+        for name, full in (("valid", np.True_), ("alpha", np.uint8(255))):
+            planes = [(getattr(one, name), one.shape) for one in pictures]
+            if any(plane is not None for plane, _ in planes):
+                plane = combine([np.full(shape, full) if p is None else p for p, shape in planes])
+                made[name] = None if (plane == full).all() else plane
+        return replace(first, **made)
 
     @cached_property
     def display(self) -> np.ndarray:

@@ -14,6 +14,9 @@ _MOST_COMPONENTS = 32
 _MOST_CHANNELS_KEPT = 256  # with more, finding every component takes longer than all else
 _LUMA = np.array([0.2125, 0.7154, 0.0721], np.float32)  # Rec. 709, as in scikit-image
 
+Span = tuple[np.ndarray, np.ndarray]
+"""(C,) each: the picture's values that become 0, and those that become 1."""
+
 
 @dataclass(frozen=True, eq=False)
 class WorkingImage:
@@ -43,12 +46,10 @@ class WorkingImage:
         return np.tensordot(_LUMA, self.planes, 1) if self.is_rgb else self.planes.mean(0)
 
 
-def working_image(
-    picture: Picture, pixels: float, span: tuple[np.ndarray, np.ndarray] | None = None
-) -> WorkingImage:
+def working_image(picture: Picture, pixels: float, span: Span | None = None) -> WorkingImage:
     """Shrink the picture to at most about this many pixels, and normalise it.
 
-    `span` gives the values that become 0 and 1, which are otherwise the picture's own extremes.
+    With no `span`, the picture's own extremes become 0 and 1.
     """
     height, width = picture.shape
     shape = picture.shape if height * width <= pixels else fit_shape(picture.shape, pixels)

@@ -3,14 +3,12 @@
 import io
 import logging
 import math
-import uuid
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+import affine
 import numpy as np
 import pyproj
 import rasterio
@@ -18,28 +16,32 @@ import tifffile
 from rasterio.enums import Compression, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning
 
-from segmenter.errors import SegmenterError
 from segmenter.image.layout import sample_pixels
 from segmenter.image.placement import Placement
 from segmenter.reading.arrays import is_opacity
 from segmenter.reading.colors import peak_of
 from segmenter.reading.formats.decoder import Decoder
 from segmenter.reading.formats.tiff_scale import geo_tags
+from segmenter.reading.gdal_files import open_dataset, sidecar_text
 from segmenter.reading.raster import Raster, alpha_as_band, no_data
 
 log = logging.getLogger("segmenter")
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)  # a mask alone is no fault
 
 
-def with_gis_data(raster: Raster, decoder: Decoder, sidecars: dict[str, str]) -> Raster:
-    with _dataset(decoder, sidecars) as dataset:
-        if dataset.shape != raster.samples.shape[:2]:  # GDAL has read another page
+def with_gis_data(
+    raster: Raster, decoder: Decoder, sidecars: dict[str, str], window: np.ndarray | None = None
+) -> Raster:
+    """`window` is the part of its frame that the raster shows, if it is not all."""
+    with open_dataset(decoder, sidecars) as dataset:
+        shape = raster.samples.shape[:2] if window is None else decoder.sizes[0][::-1]
+        if dataset.shape != shape:  # GDAL has read another page
             return raster
         if len(decoder.sizes) == 1:
-            raster = replace(raster, missing=_missing(dataset, raster))
+            raster = replace(raster, missing=_missing(dataset, raster, window))
         if not (placement := _placement(dataset, sidecars)):
             return raster
-    size = placement.pixel_size(raster.samples.shape)
+    size = placement.pixel_size(shape)
     raster = replace(
         raster,
         placement=placement,
@@ -52,6 +54,14 @@ def with_gis_data(raster: Raster, decoder: Decoder, sidecars: dict[str, str]) ->
     return alpha_as_band(raster) if is_band else raster
 
 
+def with_gaps(
+    raster: Raster, decoder: Decoder, sidecars: dict[str, str], window: np.ndarray
+) -> Raster:
+    """A window with only the pixels that GDAL leaves out: its place is known already."""
+    with open_dataset(decoder, sidecars) as dataset:
+        return replace(raster, missing=_missing(dataset, raster, window))
+
+
 def _is_mask(raster: Raster) -> bool:
     """Whether the last channel is mostly opaque, or else nearly all 0 and one other value."""
     last = raster.samples[..., -1:]
@@ -60,48 +70,23 @@ def _is_mask(raster: Raster) -> bool:
     return bool(is_flat or is_opacity(last, peak_of(raster)))
 
 
-@contextmanager
-def _dataset(decoder: Decoder, sidecars: dict[str, str]) -> Iterator[Any]:
-    """A copy in memory, where GDAL sees these files and no others, whatever they are called."""
-    folder = uuid.uuid4().hex
-    with ExitStack() as stack:
-        stack.enter_context(rasterio.Env())  # which turns GDAL's remarks into log records
-        for role, path in sidecars.items():
-            name = "image.wld" if role == "wld" else f"image.img.{role}"
-            if data := _contents(role, path):
-                stack.enter_context(rasterio.MemoryFile(data, dirname=folder, filename=name))
-        image = rasterio.MemoryFile(decoder.read(), dirname=folder, filename="image.img")
-        yield stack.enter_context(stack.enter_context(image).open(driver=decoder.gdal_driver))
-
-
-def _contents(role: str, path: str) -> bytes:
-    if role != "msk":
-        return _text(path).encode()
-    data = Path(path).read_bytes()
-    if not data.startswith((b"II", b"MM")):  # GDAL would follow a virtual raster to anywhere
-        raise SegmenterError(f"its mask {path} is not a TIFF")
-    return data
-
-
-def _text(path: str) -> str:
-    return Path(path).read_text("utf-8-sig", "replace")
-
-
-def _missing(dataset: Any, raster: Raster) -> np.ndarray | None:
+def _missing(dataset: Any, raster: Raster, window: np.ndarray | None) -> np.ndarray | None:
     found = [] if raster.missing is None else [raster.missing]
-    flags = set(dataset.mask_flag_enums[0])
+    flags, part = set(dataset.mask_flag_enums[0]), None if window is None else window.T.tolist()
     if flags == {MaskFlags.nodata}:
         found.append(no_data(raster.samples, dataset.nodata))
     elif not flags & {MaskFlags.all_valid, MaskFlags.alpha}:
-        found.append((dataset.read_masks() == 0).any(axis=0))
+        found.append((dataset.read_masks(window=part) == 0).any(axis=0))
     lerc = Compression.lerc, Compression.lerc_deflate, Compression.lerc_zstd
     if dataset.compression in lerc and raster.samples.dtype.kind == "f":
-        found.append(np.isnan(dataset.read()).any(axis=0))  # tifffile reads these as 0
+        found.append(np.isnan(dataset.read(window=part)).any(axis=0))  # tifffile reads these as 0
     return np.logical_or.reduce(found) if found else None
 
 
 def _placement(dataset: Any, sidecars: dict[str, str]) -> Placement | None:
     grid, crs = dataset.transform, dataset.crs
+    if grid.is_identity and "wld" in sidecars:
+        grid = _world_file(sidecars["wld"]) or grid
     if grid.is_identity:
         grid, crs = dataset.gcps
         if len(grid) < 3:
@@ -115,9 +100,17 @@ def _placement(dataset: Any, sidecars: dict[str, str]) -> Placement | None:
     return Placement(grid, system.to_wkt(), bool(is_earth))
 
 
+def _world_file(path: str) -> affine.Affine | None:
+    """GDAL reads no lines of text through rasterio's opener."""
+    with suppress(ValueError):
+        grid = affine.loadsw(" ".join(sidecar_text(path).replace(",", ".").split()[:6]))
+        return None if grid.is_degenerate else grid
+    return None
+
+
 def _named_beside(sidecars: dict[str, str]) -> pyproj.CRS | None:
     try:
-        return pyproj.CRS(_text(sidecars["prj"]).strip()) if "prj" in sidecars else None
+        return pyproj.CRS(sidecar_text(sidecars["prj"]).strip()) if "prj" in sidecars else None
     except pyproj.exceptions.CRSError:
         log.warning(
             "%s names no known coordinate system, so areas are in map units", sidecars["prj"]

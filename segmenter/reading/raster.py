@@ -7,6 +7,9 @@ import numpy as np
 
 from segmenter.errors import SegmenterError
 from segmenter.image.placement import Placement
+from segmenter.options import MAX_PIXELS
+
+MOST_PLAIN_CHANNELS = 8  # more could as well be the columns of a stack
 
 Model = Literal["gray", "rgb", "channels", "palette", "white-is-zero", "cmyk", "lab"]
 
@@ -38,6 +41,8 @@ class Raster:
     tiff_tags: tuple[Any, ...] = ()
     is_plain_file: bool = False
     """Whether it is a JPEG or PNG file of bytes that any reader of EXIF shows as we do."""
+    may_be_slices: bool = False
+    """Whether it is a bare 3-D array with so many channels that its rows could be slices."""
 
     @property
     def alpha_number(self) -> int:
@@ -77,7 +82,8 @@ def choose_frame(frame: int | None, count: int) -> int:
     return frame or 0
 
 
-def check_size(width: int, height: int, max_pixels: int) -> None:
+def check_size(width: int, height: int, max_pixels: int | None) -> None:
+    max_pixels = max_pixels or MAX_PIXELS
     if width < 1 or height < 1:
         raise SegmenterError(f"has no pixels ({width} x {height})")
     if width * height > max_pixels:

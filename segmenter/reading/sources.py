@@ -3,13 +3,11 @@
 import io
 import logging
 import os
-import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
-from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -18,12 +16,14 @@ from PIL import Image
 
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import Picture
-from segmenter.options import MAX_PIXELS, PathName
+from segmenter.options import PathName
 from segmenter.reading.arrays import array_raster, as_frames
 from segmenter.reading.formats import open_decoder
+from segmenter.reading.formats.decoder import Decoder
 from segmenter.reading.formats.pillow import pillow_frames, pillow_raster
+from segmenter.reading.opening import is_slide, opened
 from segmenter.reading.orientation import upright
-from segmenter.reading.raster import Raster, check_size, choose_frame
+from segmenter.reading.raster import MOST_PLAIN_CHANNELS, Raster, check_size, choose_frame
 from segmenter.reading.sidecars import sidecars
 
 ImageSource: TypeAlias = (
@@ -42,16 +42,53 @@ class Header:
     width: int
     height: int
     frames: int
+    is_slide: bool = False
+    """Whether it is large, and can be read by window."""
+    depths: tuple[int, ...] = field(default=(1,), compare=False)
+    """The slices in each of its volumes."""
 
 
 def inspect_file(
-    path: str | os.PathLike[str], max_pixels: int = MAX_PIXELS, channel_axis: int | None = None
+    path: PathName, max_pixels: int | None = None, channel_axis: int | None = None
 ) -> Header:
     """Read a file's header. Damage further in shows only when the image is read."""
-    with named_errors(name_of(path)), _open_file(path) as file:
-        sizes = open_decoder(file, max_pixels, channel_axis).sizes
-    width, height = max(sizes, key=lambda size: size[0] * size[1])
-    return Header(width, height, len(sizes))
+    with named_errors(name_of(path)), opened(path, max_pixels, channel_axis) as decoder:
+        sizes = decoder.sizes
+        largest = max(range(len(sizes)), key=lambda frame: sizes[frame][0] * sizes[frame][1])
+        if not (by_window := is_slide(decoder, largest)):
+            check_size(*sizes[largest], max_pixels)
+        return Header(*sizes[largest], len(sizes), by_window, tuple(map(len, decoder.volumes())))
+
+
+@contextmanager
+def decoder_for(
+    source: Any, max_pixels: int | None, channel_axis: int | None
+) -> Iterator[Decoder | None]:
+    """None for a source that is decoded already."""
+    if isinstance(source, str | os.PathLike):
+        with opened(source, max_pixels, channel_axis) as decoder:
+            yield decoder
+    elif isinstance(source, bytes | bytearray) or hasattr(source, "read"):
+        yield open_decoder(_in_memory(source), max_pixels, channel_axis)
+    else:
+        stream = isinstance(source, Image.Image) and _unread_stream(source)
+        yield open_decoder(stream, max_pixels, channel_axis) if stream else None
+
+
+def decode(decoder: Decoder, frame: int, source: Any, max_pixels: int | None) -> Raster:
+    """One whole frame, upright, and with its place on the map."""
+    check_size(*decoder.sizes[frame], max_pixels)
+    raster = decoder.decode(frame)
+    beside = sidecars(source) if isinstance(source, str | os.PathLike) else {}
+    if decoder.gdal_driver and (beside or decoder.has_gis_data):
+        from segmenter.reading.gis import with_gis_data
+
+        raster = with_gis_data(raster, decoder, beside)
+    return plain(raster)
+
+
+def plain(raster: Raster) -> Raster:
+    return upright(replace(raster, samples=_plain_dtype(raster.samples)))
 
 
 def read_raster(
@@ -59,7 +96,7 @@ def read_raster(
     *,
     frame: int | None = None,
     channel_axis: int | None = None,
-    max_pixels: int = MAX_PIXELS,
+    max_pixels: int | None = None,
     one_fits_all: bool = False,
 ) -> Raster:
     """Decode one frame. With `one_fits_all`, a single image stands for any frame."""
@@ -71,37 +108,27 @@ def read_raster(
     def wanted(count: int) -> int | None:
         return None if one_fits_all and count == 1 else frame
 
-    def decode(file: IO[bytes], beside: dict[str, str]) -> Raster:
-        decoder = open_decoder(file, max_pixels, channel_axis)
-        raster = decoder.decode(choose_frame(wanted(len(decoder.sizes)), len(decoder.sizes)))
-        if decoder.gdal_driver and (beside or decoder.has_gis_data):
-            from segmenter.reading.gis import with_gis_data
-
-            return with_gis_data(raster, decoder, beside)
-        return raster
-
-    if isinstance(source, str | os.PathLike):
-        with _open_file(source) as file:
-            raster = decode(file, sidecars(source))
-    elif isinstance(source, bytes | bytearray) or hasattr(source, "read"):
-        raster = decode(_in_memory(source), {})
-    elif not isinstance(source, Image.Image):
+    with decoder_for(source, max_pixels, channel_axis) as decoder:
+        if decoder:
+            count = len(decoder.sizes)
+            return decode(decoder, choose_frame(wanted(count), count), source, max_pixels)
+    if not isinstance(source, Image.Image):
         frames = as_frames(source, channel_axis, frame)
         raster = array_raster(frames, wanted(len(frames)), max_pixels)
-    elif stream := _unread_stream(source):
-        raster = decode(stream, {})
-    else:
-        check_size(source.width, source.height, max_pixels)
-        # An image that its owner has moved to a later frame means that frame.
-        count, current = pillow_frames(source), source.tell()
-        if count == 1 or (frame is None and current > 0):
-            choose_frame(wanted(1), 1)
-            raster = pillow_raster(source)
-        else:
-            source.seek(choose_frame(frame, count))
-            raster = pillow_raster(source)
-            source.seek(current)
-    return upright(replace(raster, samples=_plain_dtype(raster.samples)))
+        is_guess = channel_axis is None and np.ndim(source) == 3
+        return plain(
+            replace(raster, may_be_slices=is_guess and frames.shape[3] > MOST_PLAIN_CHANNELS)
+        )
+    check_size(source.width, source.height, max_pixels)
+    # An image that its owner has moved to a later frame means that frame.
+    count, current = pillow_frames(source), source.tell()
+    if count == 1 or (frame is None and current > 0):
+        choose_frame(wanted(1), 1)
+        return plain(pillow_raster(source))
+    source.seek(choose_frame(frame, count))
+    raster = pillow_raster(source)
+    source.seek(current)
+    return plain(raster)
 
 
 def name_of(source: Any, unnamed: str = "image") -> str:
@@ -144,15 +171,6 @@ def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     return f"cannot be read, and may be damaged or truncated ({str(error).strip() or repr(error)})"
-
-
-def _open_file(path: str | os.PathLike[str]) -> IO[bytes]:
-    mode = Path(path).stat().st_mode
-    if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
-        raise SegmenterError(
-            f"is a {'folder' if stat.S_ISDIR(mode) else 'pipe or device'}, not a file"
-        )
-    return Path(path).open("rb")
 
 
 def _in_memory(source: Any) -> IO[bytes]:

@@ -62,7 +62,7 @@ def color_graph(picture: Picture, superpixels: int) -> ImageGraph:
 
 def _of_pixels(picture: Picture, classifier: Classifier, options: BackboneOptions) -> np.ndarray:
     sight = classifier.sight
-    image = sight.units.image(picture, sight.scale, warn=True)
+    image = sight.units.image(picture, sight.scale, sight.units.span(picture, warn=True))
     chances = np.zeros((len(classifier.names), *image.shape), np.float32)
     for tile, seen in sight.tiles(image.shape):
         planes = np.ascontiguousarray(within(image.planes, seen))

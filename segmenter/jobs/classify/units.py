@@ -9,7 +9,7 @@ import numpy as np
 
 from segmenter.errors import SegmenterError
 from segmenter.image import Picture
-from segmenter.image.working import WorkingImage, to_lab, working_image
+from segmenter.image.working import Span, WorkingImage, to_lab, working_image
 from segmenter.jobs.classify.depth import Depth, sample_of
 
 _RARE = 1e-4  # the share of pixels at each end that may be hot or dead
@@ -50,14 +50,19 @@ class Units:
     def is_rgb(self) -> bool:
         return len(self.low) == 3 and not len(self.axes)
 
-    def image(self, picture: Picture, scale: float, warn: bool = False) -> WorkingImage:
-        """`warn` points out a picture whose values lie far from the taught ones."""
+    def span(self, picture: Picture, warn: bool = False) -> Span:
+        """Its values that become 0 and 1. `warn` points out values far from the taught ones."""
         picture = _conformed(picture, len(self.low), self.is_rgb)
-        gain, pixels = self.depth.gain(picture), picture.shape[0] * picture.shape[1]
+        gain = self.depth.gain(picture)
         if warn and (misfit := self.depth.misfit(picture, gain)):
             log.warning("%s: %s; is its bit depth or exposure another?", picture.name, misfit)
-        span = self.low / np.float32(gain), self.high / np.float32(gain)
-        return working_image(picture, pixels * scale**2, span)
+        return self.low / np.float32(gain), self.high / np.float32(gain)
+
+    def image(self, picture: Picture, scale: float, span: Span | None = None) -> WorkingImage:
+        """A tile or a slice is given the `span` of the whole."""
+        conformed = _conformed(picture, len(self.low), self.is_rgb)
+        pixels = picture.shape[0] * picture.shape[1] * scale**2
+        return working_image(conformed, pixels, span or self.span(picture))
 
     def colors(self, planes: np.ndarray) -> np.ndarray:
         """Lab / 100, or the like of it: lightness comes first."""
@@ -74,10 +79,8 @@ class Units:
 
 
 def _conformed(picture: Picture, channels: int, is_rgb: bool) -> Picture:
-    """With these channels, and unshifted: the shift of `values` differs from picture to picture."""
-    values = picture.values
-    if picture.colors is not None and picture.colors_are_rgb == picture.is_rgb:
-        values = picture.colors
+    """Unshifted, and with these channels."""
+    values = picture.unshifted().values
     if channels == 1 and _looks_gray(picture):
         values = values[..., :1]
     if values.shape[2] != channels:
@@ -85,9 +88,6 @@ def _conformed(picture: Picture, channels: int, is_rgb: bool) -> Picture:
             f"{picture.name}: has {_channels(values.shape[2], picture.is_rgb)}, but the "
             f"classes were taught on {_channels(channels, is_rgb)}"
         )
-    if values.dtype not in (np.uint8, np.uint16):
-        with np.errstate(over="ignore"):
-            values = np.nan_to_num(values.astype(np.float32).clip(-1e30, 1e30), copy=False)
     return replace(picture, values=values, colors=None, is_rgb=is_rgb)
 
 

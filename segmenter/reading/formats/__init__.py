@@ -23,7 +23,7 @@ _DECODERS = (
 )
 
 
-def open_decoder(file: IO[bytes], max_pixels: int, channel_axis: int | None = None) -> Decoder:
+def open_decoder(file: IO[bytes], max_pixels: int | None, channel_axis: int | None) -> Decoder:
     """Read the header, and check each frame's size against the limit."""
     file.seek(0)
     start = file.read(64)

@@ -4,11 +4,22 @@ import os
 from abc import ABC, abstractmethod
 from typing import IO
 
+import numpy as np
+
 from segmenter.errors import SegmenterError
+from segmenter.options import MAX_PIXELS
 from segmenter.reading.raster import Raster, check_size
 
 TRUNCATED = "the file is truncated"
 DAMAGED = "the file is damaged or truncated: part of its data is missing"
+
+
+def along_depth(shape: list[int], axes: str) -> np.ndarray:
+    """(volumes, slices): frames' numbers. With no Z, the last axis that counts frames is depth."""
+    counting = [place for place, length in enumerate(shape) if length > 1] or [0]
+    depth = next((place for place in counting if axes[place] == "Z"), counting[-1])
+    numbers = np.arange(np.prod(shape)).reshape(shape)
+    return np.moveaxis(numbers, depth, -1).reshape(-1, shape[depth])
 
 
 class Decoder(ABC):
@@ -18,16 +29,20 @@ class Decoder(ABC):
     """What GDAL calls the format, if it can be georeferenced."""
     has_gis_data = False
     """Whether the file itself holds a place on the map, or a mask that only GDAL reads."""
+    most_pixels = MAX_PIXELS
+    """By default, for a format's best case."""
+    is_reusable = True
+    """Whether it may go on to other frames, with a memory that does not grow."""
 
-    def __init__(self, file: IO[bytes], max_pixels: int, channel_axis: int | None) -> None:
+    def __init__(self, file: IO[bytes], max_pixels: int | None, channel_axis: int | None) -> None:
         self.file = file
-        self.max_pixels = max_pixels
+        self.max_pixels = max_pixels or self.most_pixels
         self.channel_axis = channel_axis
         self.length = file.seek(0, os.SEEK_END)
         file.seek(0)
         self.sizes = self.read_header()
         for width, height in set(self.sizes):
-            check_size(width, height, max_pixels)
+            check_size(width, height, self.max_pixels)
 
     @abstractmethod
     def read_header(self) -> list[tuple[int, int]]:
@@ -35,6 +50,22 @@ class Decoder(ABC):
 
     @abstractmethod
     def decode(self, frame: int) -> Raster: ...
+
+    def has_windows(self, frame: int) -> bool:
+        """Whether a part of the frame can be decoded without the rest."""
+        return False
+
+    def decode_window(self, frame: int, window: np.ndarray) -> Raster:
+        """Within [[top, left], [bottom, right]], where the frame `has_windows`."""
+        raise NotImplementedError
+
+    def volumes(self) -> list[list[int]]:
+        """The frames that are each one's slices. There is a volume for each point in time."""
+        return [list(range(len(self.sizes)))]
+
+    def slice_spacing(self, frame: int) -> tuple[float, str] | None:
+        """With its unit."""
+        return None
 
     def require(self, end: int) -> None:
         """Refuse a file that stops before this offset."""

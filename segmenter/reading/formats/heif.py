@@ -10,6 +10,8 @@ from segmenter.reading.raster import Raster, gray_or_rgb
 
 
 class Heif(Decoder):
+    is_reusable = False
+
     def read_header(self) -> list[tuple[int, int]]:
         top_boxes(self, (b"meta", b"mdat"))
         heif = pillow_heif.open_heif(self.read(), convert_hdr_to_8bit=False, hdr_to_16bit=False)

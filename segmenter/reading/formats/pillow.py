@@ -25,6 +25,8 @@ class PillowDecoder(Decoder):
         """Use the format's own class: `Image.open` applies Pillow's process-wide pixel limit."""
 
     def decode(self, frame: int) -> Raster:
+        if frame < self.image.tell():
+            self.read_header()
         self.image.seek(frame)
         return pillow_raster(self.image)
 

@@ -9,13 +9,15 @@ import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from segmenter.errors import SegmenterError
+from segmenter.options import MAX_SLIDE_PIXELS
 from segmenter.reading.arrays import guess_channels
-from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED, Decoder
+from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED, Decoder, along_depth
 from segmenter.reading.formats.pillow import unsigned_lab
 from segmenter.reading.formats.tiff_frames import find_frames
-from segmenter.reading.formats.tiff_scale import geo_tags, pixel_size
+from segmenter.reading.formats.tiff_pages import has_windows, read_page
+from segmenter.reading.formats.tiff_scale import geo_tags, pixel_size, slice_spacing
 from segmenter.reading.orientation import upright_size
-from segmenter.reading.raster import Model, Raster, no_data
+from segmenter.reading.raster import MOST_PLAIN_CHANNELS, Model, Raster, no_data
 
 # Each photometric interpretation's colour model, and how many channels that has.
 _MODELS: dict[int, tuple[Model, int]] = {
@@ -36,6 +38,7 @@ _LOSSY = (COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, COMPRESSION
 
 class Tiff(Decoder):
     gdal_driver = "GTiff"
+    most_pixels = MAX_SLIDE_PIXELS
 
     def read_header(self) -> list[tuple[int, int]]:
         # A file of an OME set is read by itself, or each would give the frames of them all.
@@ -49,20 +52,43 @@ class Tiff(Decoder):
         return [upright_size(*s.size, _orientation(s.series.keyframe)) for s, _ in self.frames]
 
     def decode(self, frame: int) -> Raster:
+        return self.decode_window(frame, None)
+
+    def has_windows(self, frame: int) -> bool:
+        stack, _ = self.frames[frame]
+        page = stack.series.keyframe
+        is_upright = _orientation(page) == 1 and stack.size == (page.imagewidth, page.imagelength)
+        return is_upright and has_windows(page)
+
+    def decode_window(self, frame: int, window: np.ndarray | None) -> Raster:
         stack, number = self.frames[frame]
         page = stack.series.keyframe
-        samples = stack.read(number)
+        samples = stack.read(number, window)
         if samples.dtype.kind not in "buif":
             raise SegmenterError(f"holds {samples.dtype} samples, not real numbers")
         return replace(
             _interpret(samples, page, saved_array=stack.series.kind == "shaped"),
-            missing=self._missing(samples, page),
+            missing=self._missing(samples, page, window),
             lossy=self._is_lossy(page),
             orientation=_orientation(page),
             icc_profile=page.iccprofile,
             pixel_size=None if geo_tags(page) else pixel_size(stack.series),
             tiff_tags=geo_tags(page),
+            may_be_slices=(stack.series.axes, stack.axes, self.channel_axis) == ("QYX", "YXC", None)
+            and samples.shape[2] > MOST_PLAIN_CHANNELS,
         )
+
+    def volumes(self) -> list[list[int]]:
+        stacks = {id(stack): stack for stack, _ in self.frames}.values()
+        if len(stacks) == len(self.frames) or self.tiff.series[0].kind == "generic":
+            return super().volumes()
+        found: list[list[int]] = []
+        for stack in stacks:
+            found += (along_depth(stack.frame_shape, stack.axes) + sum(map(len, found))).tolist()
+        return found
+
+    def slice_spacing(self, frame: int) -> tuple[float, str] | None:
+        return slice_spacing(self.frames[frame][0].series)
 
     def _check_no_page_is_lost(self) -> None:
         """tifffile drops the pages past the end of a truncated file, and carries on."""
@@ -89,12 +115,14 @@ class Tiff(Decoder):
             return b"VP8L" not in self.read(page.dataoffsets[0], min(page.databytecounts[0], 16))
         return page.compression in _LOSSY
 
-    def _missing(self, samples: np.ndarray, page: Any) -> np.ndarray | None:
+    def _missing(
+        self, samples: np.ndarray, page: Any, window: np.ndarray | None
+    ) -> np.ndarray | None:
         """What GDAL would leave out, by its mask page or by its no-data value."""
         if len(self.frames) == 1:
             for series in self.tiff.series:
-                if series.keyframe.is_mask and series.shape == samples.shape[:2]:
-                    return series.asarray() == 0
+                if series.keyframe.is_mask and series.shape == self.frames[0][0].size[::-1]:
+                    return read_page(series, 0, window).reshape(samples.shape[:2]) == 0
         if "GDAL_NODATA" not in page.tags:
             return None
         return no_data(samples, float(page.tags["GDAL_NODATA"].value.replace(",", ".")))

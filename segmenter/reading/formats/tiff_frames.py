@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from segmenter.errors import SegmenterError
 from segmenter.image.layout import nearest
+from segmenter.options import LARGE_PIXELS, MAX_PIXELS
 from segmenter.reading.arrays import checked_axis
-from segmenter.reading.formats.decoder import DAMAGED, TRUNCATED
+from segmenter.reading.formats.tiff_pages import read_page
 from segmenter.reading.raster import check_size
 
 _SIDE_PICTURES = ("thumbnail", "label", "macro", "map", "overview")  # of whole-slide scans
@@ -33,7 +33,7 @@ class Stack:
         """The series' shape, with 1 along the axes that lie within a frame."""
         return [1 if a in "YXCS" else n for a, n in zip(self.axes, self.series.shape, strict=True)]
 
-    def read(self, frame: int) -> np.ndarray:
+    def read(self, frame: int, window: np.ndarray | None = None) -> np.ndarray:
         """(H, W, C), from only the pages that hold this frame."""
         series, shape = self.series, self.series.shape
         place = np.unravel_index(frame, self.frame_shape)
@@ -41,29 +41,15 @@ class Stack:
         # The leading axes count pages, and the rest lie within a page.
         split = next(i for i in range(len(shape)) if math.prod(shape[i:]) <= series.keyframe.size)
         numbers = np.arange(math.prod(shape[:split])).reshape(shape[:split])[tuple(index[:split])]
-        pages = [self._read_page(number) for number in np.ravel(numbers).tolist()]
+        pages = [read_page(series, number, window) for number in np.ravel(numbers).tolist()]
+        if window is not None:
+            sides = dict(zip("YX", window[1] - window[0], strict=True))
+            shape = [sides.get(axis, length) for axis, length in zip(self.axes, shape, strict=True)]
         block = pages[0] if len(pages) == 1 else np.stack(pages)
         block = block.reshape(*np.shape(numbers), *shape[split:])[(..., *index[split:])]
         kept = [axis for axis in self.axes if axis in "YXCS"]
         block = np.moveaxis(block, (kept.index("Y"), kept.index("X")), (0, 1))
         return block.reshape(*block.shape[:2], -1)
-
-    def _read_page(self, number: int) -> np.ndarray:
-        series, first = self.series, self.series.keyframe
-        file = series.parent.filehandle
-        if series.is_truncated:  # only the first page is listed, and the others' pixels follow it
-            _require(file, series.dataoffset + (number + 1) * first.nbytes)
-            file.seek(series.dataoffset + number * first.nbytes)
-            return file.read_array(series.parent.byteorder + first.dtype.char, first.size)
-        page = series[number]
-        if page is None:
-            raise SegmenterError("a page that its metadata lists is missing")
-        _require(file, max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))))
-        if first.compression == 7:
-            _require_end_marker(file, page)
-        if first.photometric == 6 and first.compression != 7:
-            return _ycbcr_as_rgb(page)
-        return page.asarray(maxworkers=1)
 
 
 def find_frames(tiff: Any, channel_axis: int | None, max_pixels: int) -> list[tuple[Stack, int]]:
@@ -106,6 +92,8 @@ def _is_smaller_copy(small: Stack, large: Stack) -> bool:
     same_aspect = abs(width * full_height - height * full_width) <= full_width + full_height
     if width >= full_width or not same_aspect or small.frame_shape != large.frame_shape:
         return False
+    if full_width * full_height > (LARGE_PIXELS if large.series.keyframe.is_tiled else MAX_PIXELS):
+        return True  # a slide is never read whole
     expected, found = _sketch(nearest(large.read(0), (height, width), at=0)), _sketch(small.read(0))
     return bool(np.abs(found - expected).mean() <= 0.4 * np.abs(expected - expected.mean()).mean())
 
@@ -114,27 +102,3 @@ def _sketch(samples: np.ndarray) -> np.ndarray:
     """Gray, and coarse enough that it does not matter how a copy was resampled."""
     gray = Image.fromarray(np.nan_to_num(samples.mean(axis=2, dtype=np.float32)))
     return np.asarray(gray.reduce(max(1, min(gray.size) // 16)))
-
-
-def _ycbcr_as_rgb(page: Any) -> np.ndarray:
-    """tifffile converts YCbCr only inside JPEG; libtiff converts and upsamples any."""
-    import imagecodecs
-
-    file = page.parent.filehandle
-    file.seek(0)
-    rgb = imagecodecs.tiff_decode(file.read(), index=page.index, asrgb=True)[..., :3]
-    return np.moveaxis(rgb, 2, 0) if page.keyframe.axes[0] == "S" else rgb
-
-
-def _require_end_marker(file: Any, page: Any) -> None:
-    """A JPEG decoder makes pixels even of the zeros that a broken copy leaves."""
-    start, count = max(zip(page.dataoffsets, page.databytecounts, strict=True))
-    file.seek(start)
-    data = file.read(count)
-    if data.endswith(bytes(16)) and b"\xff\xd9" not in data:
-        raise SegmenterError(DAMAGED)
-
-
-def _require(file: Any, end: int) -> None:
-    if end > file.size:
-        raise SegmenterError(TRUNCATED)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
@@ -33,11 +34,32 @@ def pixel_size(series: Any) -> Size | None:
     return size if size and 0 < size[0] < math.inf and 0 < size[1] < math.inf else None
 
 
+def slice_spacing(series: Any) -> tuple[float, str] | None:
+    """With its unit, from OME or ImageJ, which leaves out a spacing of 1."""
+    if series.kind == "ome":
+        pixels = _ome_pixels(series)
+        spacing, unit = pixels.get("PhysicalSizeZ", 0), pixels.get("PhysicalSizeZUnit", "µm")
+    else:
+        imagej = series.parent.imagej_metadata or {}
+        spacing, unit = imagej.get("spacing", 1), imagej.get("zunit", imagej.get("unit", ""))
+    is_given = unit and 0 < abs(float(spacing)) < math.inf
+    return (abs(float(spacing)), UNIT_SPELLINGS.get(unit, str(unit))) if is_given else None
+
+
+def _ome_pixels(series: Any) -> dict[str, str]:
+    images = _ome_images(series.parent.ome_metadata)
+    is_matched = len(images) == len(series.parent.series)
+    return images[series.parent.series.index(series)] if is_matched else {}
+
+
+@lru_cache(1)
+def _ome_images(text: str) -> list[dict[str, str]]:
+    """Parsed once for all frames: the text grows with their number."""
+    return [one.attrib for one in ElementTree.fromstring(text).findall("{*}Image/{*}Pixels")]
+
+
 def _from_ome(series: Any) -> Size | None:
-    images = ElementTree.fromstring(series.parent.ome_metadata).findall("{*}Image/{*}Pixels")
-    if len(images) != len(series.parent.series):
-        return None
-    pixels = images[series.parent.series.index(series)].attrib
+    pixels = _ome_pixels(series)
     if "PhysicalSizeX" not in pixels:
         return None
     width, unit = float(pixels["PhysicalSizeX"]), pixels.get("PhysicalSizeXUnit", "µm")

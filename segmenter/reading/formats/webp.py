@@ -2,6 +2,7 @@
 
 import math
 import struct
+from functools import cached_property
 
 import imagecodecs
 from PIL.WebPImagePlugin import WebPImageFile
@@ -34,17 +35,21 @@ class Webp(Decoder):
                 self.info[_INFO_KEYS[kind]] = self.read(position + 8, length)
             position += 8 + length + length % 2
         self.require_written(*last_picture, math.prod(self._canvas()))
+        self.is_animated = b"ANMF" in self.chunks
         size = upright_size(*self._canvas(), orientation_of(self.info))
         return [size] * max(1, self.chunks.count(b"ANMF"))
 
     def decode(self, frame: int) -> Raster:
-        if b"ANMF" not in self.chunks:
+        if not self.is_animated:
             samples = imagecodecs.webp_decode(self.read())
             return gray_or_rgb(samples, **metadata(self.info, lossy=b"VP8 " in self.chunks))
+        self._animation.seek(frame)
+        return pillow_raster(self._animation)
+
+    @cached_property
+    def _animation(self) -> WebPImageFile:
         self.file.seek(0)
-        image = WebPImageFile(self.file)
-        image.seek(frame)
-        return pillow_raster(image)
+        return WebPImageFile(self.file)
 
     def _canvas(self) -> tuple[int, int]:
         """The size, from the first chunk (RFC 9649, and RFC 6386 for lossy files)."""
