@@ -12,11 +12,27 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral, Real
-from typing import Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    TypedDict,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+)
 
 from segmenter.errors import OptionError
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 PathName = str | os.PathLike[str]
+Workers = Union[int, "Executor", None]
+"""For the tiles of one large image: a number of threads, or an executor such as Dask's."""
 Weights = Literal["learned", "deep", "color", "gray"]
 Laplacian = Literal["symmetric", "random-walk", "unnormalized"]
 Assignment = Literal["auto", "kmeans", "fiedler", "sign", "sweep"]

@@ -23,7 +23,7 @@ from segmenter.graph.partition import Cut, Partitioner
 from segmenter.graph.regions import RegionGraph, symmetric
 from segmenter.graph.similar import link_lookalikes
 from segmenter.image import Picture
-from segmenter.image.working import WorkingImage, working_image
+from segmenter.image.working import Span, WorkingImage, working_image
 from segmenter.labels.refine import enlarge, refine, stretch
 from segmenter.options import DEFAULT_CLASS, GraphOptions
 from segmenter.result import Segmentation
@@ -47,13 +47,16 @@ class ImageGraph:
     weights: sparse.csr_array
     """(nodes, nodes) symmetric weights, with a zero diagonal."""
     options: GraphOptions
+    looks: np.ndarray | None = None
+    """(nodes, C): what `graph="similar"` links nodes by."""
     _kept: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     @isolated()
     @within_memory()
-    def of(cls, picture: Picture, options: GraphOptions) -> Self:
-        working = working_image(picture, working_pixels(picture, options["superpixels"]))
+    def of(cls, picture: Picture, options: GraphOptions, span: Span | None = None) -> Self:
+        """A slice is given the `span` of its volume, which links its lookalikes too."""
+        working = working_image(picture, working_pixels(picture, options["superpixels"]), span)
         options = options.copy()
         options["superpixels"] = superpixel_count(working.planes[0].size, options["superpixels"])
         quick = WEIGHTINGS[options["weights"]].quick_superpixels and options["graph"] == "adjacent"
@@ -62,9 +65,11 @@ class ImageGraph:
         weighting = weighting_of(options) if len(graph.pairs) else WEIGHTINGS["color"]
         affinity = weighting.weigh(working, graph, options)
         weights = symmetric(graph.pairs, affinity.weights, len(graph))
+        looks = None
         if options["graph"] == "similar" and len(graph) > 1:
-            weights = weights + link_lookalikes(graph, weighting.looks(working, graph, affinity))
-        return cls(picture, working, graph, weighting, affinity, weights, options)
+            looks = weighting.looks(working, graph, affinity)
+            weights = weights if span else weights + link_lookalikes(graph, looks)
+        return cls(picture, working, graph, weighting, affinity, weights, options, looks)
 
     @cached_property
     def superpixels(self) -> np.ndarray:
@@ -119,4 +124,4 @@ class ImageGraph:
 
 
 def _partitioner(image: ImageGraph) -> Partitioner:
-    return Partitioner(image.weights, image.degrees)
+    return Partitioner(image.weights, image.degrees, image.looks)

@@ -24,7 +24,7 @@ LAYERS = [
         "image",
         "spectral",
     ),
-    *("files", "finishing", "options", "jit", "jit_cache", "errors"),
+    *("files", "machine", "finishing", "options", "jit", "jit_cache", "errors"),
 ]
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -26,7 +25,7 @@ from segmenter.batch.sources import source_key
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
 from segmenter.batch.task import Outcome, annotates, settle, stage_result
 from segmenter.errors import OptionError, SegmenterError
-from segmenter.export import KINDS
+from segmenter.export import KINDS, check_for_volumes
 from segmenter.files import digest, stamp
 from segmenter.finishing import EncodeOptions
 from segmenter.jobs import (
@@ -39,10 +38,9 @@ from segmenter.jobs import (
     MarksFile,
     SegmentSettings,
 )
-from segmenter.options import DEFAULT_CLASS, PathName, settled, showing_options
+from segmenter.options import DEFAULT_CLASS, MAX_SLIDE_PIXELS, PathName, settled, showing_options
 
 if TYPE_CHECKING:
-    from segmenter.image import Picture
     from segmenter.result import Segmentation
 
 Inputs = PathName | Iterable[PathName]
@@ -139,20 +137,30 @@ def save(
     edited one, is an error unless `overwrite` is set. The source file is never replaced.
     """
     from segmenter.result import checked
+    from segmenter.result.volume import Volume
 
     checked(result)
     given = {"category": category, "exact_polygons": exact_polygons, "overwrite": overwrite}
     options = settled(given, SaveOptions)
-    folder, file, kinds = as_path(folder, "folder"), Path(result.picture.name), parse_kinds(kinds)
+    folder, file, kinds = (
+        as_path(folder, "folder"),
+        Path(result.small.picture.name),
+        parse_kinds(kinds),
+    )
+    if isinstance(result, Volume):
+        check_for_volumes(kinds)
     finished = finish_of(settled(finish, EncodeOptions), kinds)
     name = as_path(file.stem if name is None else name, "name").as_posix()
     if name == "." or not is_inside(name):
         raise OptionError(f"name must be a relative path such as 'trip/a', not {name!r}")
     identity: Any
-    if _is_whole_file(result.picture):
+    if _is_whole_file(result.small.picture.name):
         key, identity = source_key(file, folder), stamp(file)
     else:
-        key, identity = None, {"sha256": hashlib.sha256(result.picture.values.data).hexdigest()}
+        key, identity = (
+            None,
+            {"sha256": hashlib.sha256(result.small.picture.values.data).hexdigest()},
+        )
         kinds = with_image(kinds)
     # Reading the whole manifest for each result pays only where a file describes the whole folder.
     joined = {path: kind.name in kinds for kind in KINDS.values() for path in kind.combined}
@@ -174,12 +182,12 @@ def save(
     return [folder / path for kind in kinds for path in visible_files(record, kind)]
 
 
-def _is_whole_file(picture: "Picture") -> bool:
+def _is_whole_file(name: str) -> bool:
     """Not so for an array or for one frame of a stack, which are known by their pixels."""
     from segmenter.reading import inspect_file
 
     try:
-        return inspect_file(picture.name, math.prod(picture.shape)).frames == 1
+        return inspect_file(name, MAX_SLIDE_PIXELS).frames == 1
     except SegmenterError:
         return False
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from segmenter.batch.request import InputOptions, as_path
-from segmenter.batch.sources import Found, Source, files_in, find_sources
+from segmenter.batch.sources import Found, Source, files_in, find_sources, is_folder_of_images
 from segmenter.errors import SegmenterError
 from segmenter.options import PathName
 
@@ -26,7 +26,7 @@ class Companions:
         self._lacking: list[str] = []
         if not self.path.exists():
             raise SegmenterError(f"{path}: no such file or folder, given as {role}")
-        if self.path.is_dir():
+        if is_folder_of_images(self.path):
             self._by_stem = {}
             for file in files_in(self.path, output):
                 self._by_stem.setdefault(posixpath.splitext(file.relative)[0], []).append(file)

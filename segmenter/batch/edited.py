@@ -62,5 +62,7 @@ class Edited:
             log.warning("%s: its corrections were for other pixels or things, and are unused", path)
 
     def _history(self, record: Record) -> History | None:
+        if record.latest.settings.get("volume"):  # its frames are not those of the editor
+            return None
         image = self._images.find(record.source or "", record.frame)
         return History(self._database, image, self._job) if image else None

@@ -17,7 +17,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from segmenter.batch.manifest import (
     MANIFEST,
@@ -29,6 +29,7 @@ from segmenter.batch.manifest import (
     read_records,
 )
 from segmenter.errors import SegmenterError
+from segmenter.files import sha256_of
 
 PRIVATE = ".segmenter"
 
@@ -54,8 +55,13 @@ StagedKinds = dict[str, dict[str, Staged]]
 """By kind, and then by the path within the output folder."""
 
 
-def stage(staging: Path, chunks: Iterable[bytes]) -> Staged:
+def stage(staging: Path, chunks: Iterable[bytes] | Callable[[IO[bytes]], None]) -> Staged:
+    """From its contents, or from what writes them."""
     path, digest = staging / uuid.uuid4().hex, hashlib.sha256()
+    if callable(chunks):
+        with path.open("wb") as file:
+            chunks(file)
+        return Staged(str(path), sha256_of(path))
     with path.open("wb") as file:
         for chunk in chunks:
             file.write(chunk)
@@ -203,10 +209,7 @@ class OutputFolder:
             return False
 
     def _hash(self, path: str) -> str | None:
-        if not (self.path / path).is_file():
-            return None
-        with (self.path / path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(self.path / path) if (self.path / path).is_file() else None
 
 
 @contextmanager

@@ -21,9 +21,11 @@ from segmenter.edits.edit import Edit, Stored
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 from segmenter.files import stamp
+from segmenter.options import MAX_PIXELS
 
 if TYPE_CHECKING:
     from segmenter.batch.boxes import BoxFiles
+    from segmenter.reading import Header
 
 _BYTES_PER_NODE = 4000
 _HINTS_LOST = (
@@ -41,12 +43,16 @@ class Step:
     kinds: list[str]
     """Those that are missing or stale."""
     companions: dict[str, str]
-    size: tuple[int, int] = (0, 0)
-    """Its width and height, once its header has been read."""
+    header: "Header | None" = None
+    """Once that has been read."""
     error: str | None = None
     keeps_hints: bool = False
     edit: Edit | None = None
     stored: Stored | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return (self.header.width, self.header.height) if self.header else (0, 0)
 
 
 class Plan:
@@ -92,14 +98,16 @@ class Plan:
         options = self._request.options
         try:
             header = inspect_file(source.path, options["max_pixels"], options["channel_axis"])
-            choose_frame(options["frame"] or 0, header.frames)
+            frames = len(header.depths) if options.get("volume") else header.frames
+            choose_frame(options["frame"] or 0, frames)
+            self._check_slide(header)
         except OptionError:
             raise
         except Exception as error:
             attempt = Attempt(self._settings, {"image": stamp(source.path)})
             record = Record(self._names.of(source)[0], source.key, attempt)
             return [Step(source, record, [], {}, error=describe(error))]
-        return self._steps(source, header.frames, (header.width, header.height))
+        return self._steps(source, frames, header)
 
     def clear_former_names(self, source: Source, frames: int) -> None:
         """Once all of a source's outputs exist, remove those under names that it has lost."""
@@ -117,6 +125,11 @@ class Plan:
     def task(self, step: Step) -> Task:
         record, files = step.record, {"image": step.source.path, **step.companions}
         pixels = step.size[0] * step.size[1]
+        if step.header and self._request.options.get("volume"):
+            pixels *= max(step.header.depths)
+        is_slide = bool(
+            step.header and step.header.is_slide and self._takes_slides and not step.edit
+        )
         nodes = min(self._request.options.get("superpixels", 1) or pixels, pixels)
         return Task(
             self._request.job,
@@ -128,11 +141,28 @@ class Plan:
             round(pixels * self._request.bytes_per_pixel) + nodes * _BYTES_PER_NODE,
             self._request.weighting,
             step.edit,
-            step.stored,
+            None if is_slide else step.stored,
             self._own_classes(step) is not None,
+            is_slide,
         )
 
-    def _steps(self, source: Source, frames: int, size: tuple[int, int] = (0, 0)) -> list[Step]:
+    @property
+    def _takes_slides(self) -> bool:
+        return self._request.job.has_tiles and not self._request.options["volume"]
+
+    def _check_slide(self, header: "Header") -> None:
+        """Before the work, whether one that is too large to hold would have to be."""
+        from segmenter.reading.raster import check_size
+
+        limit = self._request.options["max_pixels"]
+        if not self._takes_slides:
+            check_size(header.width, header.height, limit)
+        unfit = [kind for kind in self._request.kinds if not KINDS[kind].for_slides]
+        if unfit and header.width * header.height > (limit or MAX_PIXELS):
+            fit = ", ".join(name for name, kind in KINDS.items() if kind.for_slides)
+            raise SegmenterError(f"is too large for {unfit[0]}; a slide can save {fit}")
+
+    def _steps(self, source: Source, frames: int, header: "Header | None" = None) -> list[Step]:
         from segmenter.reading.sidecars import sidecars
 
         manifest, steps = self._folder.manifest, []
@@ -150,7 +180,7 @@ class Plan:
                 known = (
                     before if before and before.outputs else manifest.get(former.get(number, ""))
                 )
-                steps.append(self._step(Step(source, record, [], {}, size), before, known))
+                steps.append(self._step(Step(source, record, [], {}, header), before, known))
         return steps
 
     def _step(self, step: Step, before: Record | None, known: Record | None) -> Step:

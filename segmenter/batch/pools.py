@@ -13,8 +13,9 @@ from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from typing import Any
 
-from segmenter.batch.memory import free_memory
 from segmenter.errors import SegmenterError
+from segmenter.machine import free_memory
+from segmenter.options import Workers
 
 SCHEDULER_LOST = (
     "the Dask scheduler has stopped, or has cancelled the work; repeat the run to finish"
@@ -49,6 +50,11 @@ class Pool:
         future: Future[Any] = Future()
         future.set_result(function(argument))
         return future
+
+    @contextmanager
+    def for_tiles(self, jobs: int | None) -> Iterator[Workers]:
+        """On one machine those go to threads, which start at once and share what is loaded."""
+        yield jobs
 
     def attend(self) -> None:
         """Called at least twice a second while tasks are in flight."""
@@ -154,6 +160,12 @@ class Cluster(Pool):
         with self._connected():
             return self._executor.submit(function, argument)
 
+    @contextmanager
+    def for_tiles(self, jobs: int | None) -> Iterator[Workers]:
+        yield self._executor
+        if self._client.status != "running":
+            raise SegmenterError(SCHEDULER_LOST)
+
     def attend(self) -> None:
         if time.monotonic() - self._counted > 5:  # workers come and go
             self._counted = time.monotonic()
@@ -191,13 +203,6 @@ def local_pool(width: int, idle_worker: float, on_gpu: bool) -> Pool:
         return Threads(width, memory)  # a daemon, such as a pool's worker, may not start processes
     width = max(1, min(width, int(memory / (1.5 * idle_worker))))
     return Processes(width, memory - width * idle_worker)
-
-
-def count_cores() -> int:
-    """Within this process's affinity and its container's quota."""
-    from loky import cpu_count
-
-    return cpu_count()
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import json
 import os
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -43,21 +42,17 @@ def thumbnail_files(result: "Segmentation", kind: str, name: str) -> list[tuple[
     from segmenter.export.formats.jpeg import encode_jpeg
 
     pair = np.hstack(result.preview(THUMBNAIL_SIDE))
-    return [(f"{kind}/{name}.jpg", encode_jpeg(pair, result.picture.icc_profile))]
+    return [(f"{kind}/{name}.jpg", encode_jpeg(pair, result.small.picture.icc_profile))]
 
 
 def size_histogram(result: "Segmentation") -> dict[str, int] | None:
     """How many counted things have a diameter from 2 ** (n / 8) pixels on, for each n."""
     import numpy as np
 
-    from segmenter.labels.measures import diameters
-    from segmenter.labels.runs import Runs
-
     if not result.is_count:
         return None
-    runs = Runs.of(result.labels)
-    sizes = diameters(runs.totals(runs.lengths)[runs.numbers > 0])
-    return Counter(map(str, np.sort(8 * np.log2(sizes)).astype(int)))
+    steps, counts = np.unique((8 * np.log2(result.diameters())).astype(int), return_counts=True)
+    return dict(zip(map(str, steps), counts.tolist(), strict=True))
 
 
 def figures(made: Attempt) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from segmenter.errors import OptionError
-from segmenter.export import KINDS
+from segmenter.export import KINDS, check_for_volumes
 from segmenter.finishing import recorded
 from segmenter.jobs import Job
 from segmenter.options import (
@@ -80,7 +80,10 @@ class OutputOptions(SaveOptions, total=False):
 
 class WorkerOptions(TypedDict, total=False):
     jobs: Annotated[
-        int | None, Option(None, "Images worked on at once. Default: all cores.", least=1)
+        int | None,
+        Option(
+            None, "Images, or a large one's tiles, worked on at once. Default: all cores.", least=1
+        ),
     ]
     scheduler: Annotated[str | None, Option(None, "Address of a Dask scheduler to run on.")]
 
@@ -118,6 +121,8 @@ class Request:
         if not isinstance(files.get("boxes", ""), str | os.PathLike):
             options["boxes"] = box_list(files.pop("boxes"))
         kinds = parse_kinds(saves if run["save"] is None else run["save"])
+        if options.get("volume"):
+            check_for_volumes(kinds)
         finish = finish_of({name: options.pop(name) for name in declared(job.finish)}, kinds)
         plain = {name: _plain(value) for name, value in options.items() if name not in run}
         return cls(job, plain, weighting, kinds, run, files, finish, classifier)
@@ -145,6 +150,8 @@ class Request:
         """Everything, files apart, whose change makes a result stale."""
         of_others = {name for each in WEIGHTINGS.values() for name in each.reads}
         idle = _NOT_SETTINGS | (of_others - set(self.weighting.reads if self.weighting else ()))
+        if not self.options.get("volume"):
+            idle.add("volume")  # as in the records of earlier releases
         deciding = {name: value for name, value in self.options.items() if name not in idle}
         if self.classifier:
             deciding |= _identity(self.classifier, self.options.get("of"))

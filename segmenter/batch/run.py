@@ -16,13 +16,14 @@ from segmenter.batch.folder import ConflictError, OutputFolder, open_folder
 from segmenter.batch.hints import HINT_FILES, hints_kind
 from segmenter.batch.manifest import Record
 from segmenter.batch.plan import Plan, Step
-from segmenter.batch.pools import Cluster, Pool, count_cores, local_pool
+from segmenter.batch.pools import Cluster, Pool, local_pool
 from segmenter.batch.report import REPORT
 from segmenter.batch.request import Request, as_path
 from segmenter.batch.sources import Found, Source
 from segmenter.batch.summaries import has_report, visible_files, write_combined, write_report
-from segmenter.batch.task import Outcome, Task, check_worker, concluded, settle
+from segmenter.batch.task import Outcome, Task, check_worker, concluded, perform, settle
 from segmenter.edits.database import Database
+from segmenter.machine import count_cores
 from segmenter.options import BackboneOptions, PathName, only
 from segmenter.weights import Weighting
 
@@ -136,23 +137,42 @@ class Run:
     def _work(
         self, tasks: Iterator[Task], folder: OutputFolder, on_item: Callable[[Item], object]
     ) -> None:
-        if not (first := list(islice(tasks, 1))):
+        """Images go to the workers one by one, and then each slide's tiles to all of them."""
+        slides: list[Task] = []
+
+        def images() -> Iterator[Task]:
+            for task in tasks:
+                if task.is_slide:
+                    slides.append(task)
+                else:
+                    yield task
+
+        others, jobs = images(), self.request.run["jobs"]
+        first = list(islice(others, 1))  # which may show that a file is a stack
+        first += islice(others, (jobs or count_cores()) - 1 if self.total > self.few else 0)
+        if not (first or slides):
             return
-        weighting, options = self.request.weighting, only(self.request.options, BackboneOptions)
-        scheduler, jobs = self.request.run["scheduler"], self.request.run["jobs"]
-        if scheduler:
-            pool: Pool = Cluster(scheduler, jobs)
-        elif self.total <= self.few:
-            pool = Pool()
-        else:
-            first += islice(tasks, (jobs or count_cores()) - 1)
-            on_gpu = weighting is not None and weighting.on_gpu(options)
-            pool = local_pool(len(first), (weighting or Weighting).worker_bytes, on_gpu)
-        with closing(pool):
-            if (weighting and weighting.backbone) or scheduler:
-                finish(pool.submit(check_worker, first[0]), pool)
-            for task, outcome in dispatch(chain(first, tasks), pool):
+        with closing(self._pool(len(first))) as pool:
+            weighting = self.request.weighting
+            if (weighting and weighting.backbone) or isinstance(pool, Cluster):
+                finish(pool.submit(check_worker, (first or slides)[0]), pool)
+            each = 1 if isinstance(pool, Cluster) else max((jobs or count_cores()) // pool.width, 1)
+            shared = (task.with_workers(each) for task in chain(first, others))
+            for task, outcome in dispatch(shared, pool):
                 on_item(self._commit(task.path, task.record, outcome, folder))
+            for task in slides:
+                with pool.for_tiles(jobs) as workers:
+                    outcome = perform(task.with_workers(workers))
+                on_item(self._commit(task.path, task.record, outcome, folder))
+
+    def _pool(self, width: int) -> Pool:
+        weighting, run = self.request.weighting, self.request.run
+        if run["scheduler"]:
+            return Cluster(run["scheduler"], run["jobs"])
+        if self.total <= self.few or not width:
+            return Pool()
+        on_gpu = bool(weighting and weighting.on_gpu(only(self.request.options, BackboneOptions)))
+        return local_pool(width, (weighting or Weighting).worker_bytes, on_gpu)
 
     def _commit(self, path: str, record: Record, outcome: Outcome, folder: OutputFolder) -> Item:
         error = outcome.error

@@ -45,7 +45,7 @@ def find_sources(
 ) -> Found:
     """Named files are always taken; folders are walked. No file is taken twice."""
     paths = [Path(path) for path in inputs]
-    folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112 (never raises)
+    folders = [path for path in paths if is_folder_of_images(path)]
     aside = [output, *companions]
     walk = _Walk(output, aside, listed(options["include"]), listed(options["exclude"]))
     for folder in folders:
@@ -98,7 +98,7 @@ class _Walk:
         self._add(folder, prefix, start=len(prefix))
 
     def _add(self, folder: Path, prefix: str, start: int) -> None:
-        from segmenter.reading.extensions import IMAGE_EXTENSIONS
+        from segmenter.reading.extensions import IMAGE_EXTENSIONS, is_zarr
 
         real, way = os.path.realpath(folder), _way(folder, self.output)
         self.passed.add(real)
@@ -121,15 +121,22 @@ class _Walk:
                 or _matches(relative[start:], self.exclude)
             ):
                 self.skipped += 1
-            elif is_folder:
+            elif is_folder and not is_zarr(entry):
                 self._add(Path(entry), relative + "/", start)
-            elif posixpath.splitext(entry.name)[1].lower() in IMAGE_EXTENSIONS and (
+            elif (is_folder or posixpath.splitext(entry.name)[1].lower() in IMAGE_EXTENSIONS) and (
                 not self.include or _matches(relative[start:], self.include)
             ):
                 key = posixpath.join(way, entry.name)
                 self.sources.setdefault(key, Source(entry.path, key, relative))
             else:
                 self.skipped += 1
+
+
+def is_folder_of_images(path: Path) -> bool:
+    """A Zarr image is a folder too."""
+    from segmenter.reading.extensions import is_zarr
+
+    return os.path.isdir(path) and not is_zarr(path)  # noqa: PTH112 (never raises)
 
 
 def _outputs_in(folder: Path) -> Iterator[str]:

@@ -16,7 +16,7 @@ from segmenter.errors import OptionError, SegmenterError
 from segmenter.export import KINDS, Target
 from segmenter.files import digest
 from segmenter.jobs import Job
-from segmenter.options import BackboneOptions, only
+from segmenter.options import BackboneOptions, Workers, only
 from segmenter.weights import Weighting
 
 if TYPE_CHECKING:
@@ -40,6 +40,14 @@ class Task:
     edit: Edit | None = None
     stored: Stored | None = None
     has_own_classes: bool = False
+    is_slide: bool = False
+    """Whether its tiles go to the workers, rather than itself."""
+
+    def with_workers(self, workers: Workers) -> Self:
+        """For its tiles or slices, if its job has any."""
+        if not self.job.has_tiles and not self.arguments.get("volume"):
+            return self
+        return replace(self, arguments=self.arguments | {"workers": workers})
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,7 @@ def _overall_confidence(result: "Segmentation") -> float:
     """That of its least confident segment. Classes count by area, as a few pixels say little."""
     import numpy as np
 
-    if not result.legend or not (sample := result.labels[::4, ::4]).any():
+    if not result.legend or not (sample := result.small.labels[..., ::4, ::4]).any():
         return float(result.confidence.min())
     return float(result.confidence[np.searchsorted([*result.legend], sample[sample > 0])].mean())
 
@@ -113,7 +121,9 @@ def stage_result(
             files = hints_files(kind, record.name, arguments or {})
         else:
             files = thumbnail_files(result, kind, record.name)
-        staged[kind] = {path: stage(staging, [data]) for path, data in files}
+        staged[kind] = {
+            path: stage(staging, data if callable(data) else [data]) for path, data in files
+        }
     return staged
 
 

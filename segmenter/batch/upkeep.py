@@ -22,6 +22,12 @@ Pick = tuple[Source, Collection[int | None] | None]
 class RecordedPlan(Plan):
     """Besides the kinds that are asked for, it redoes only what an edit or a new image outdates."""
 
+    def steps(self, source: Source) -> list[Step]:
+        """None for a volume, whose outputs those of its frames would replace."""
+        records = map(self._folder.manifest.get, self._names.recorded(source))
+        is_volume = any(record and record.latest.settings.get("volume") for record in records)
+        return [] if is_volume else super().steps(source)
+
     def _with_companions(self, step: Step, known: Record | None) -> Step:
         recipe = Recipe.of(known, self._request, self._folder.path)
         attempt = replace(step.record.latest, settings=recipe.settings)

@@ -6,10 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from segmenter.drafts.brush import Path, stroke
-from segmenter.drafts.sheet import Sheet
 from segmenter.errors import OptionError, SegmenterError
 from segmenter.image import Picture
 from segmenter.jobs.cutout.hints import Click
+from segmenter.labels.sheet import Sheet
 from segmenter.labels.windows import part, whole
 from segmenter.matting.edge import Edge
 from segmenter.options import DEFAULT_CLASS

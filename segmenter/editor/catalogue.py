@@ -35,6 +35,14 @@ class Entry(NamedTuple):
     """Those of its outputs that an export takes too, as JSON."""
 
 
+def volumes_in(output: Path) -> set[str]:
+    """The sources whose results are 3-D."""
+    if not (output / MANIFEST).exists():
+        return set()
+    records = (record for _, record in read_records(output / MANIFEST, b'"volume": true'))
+    return {one.source for one in records if one.source and one.latest.settings.get("volume")}
+
+
 class Catalogue:
     def __init__(self, found: Found, output: Path) -> None:
         self.sources, self._path = found.sources, output / MANIFEST

@@ -1,5 +1,6 @@
 """One folder of images with its output folder: all that the page works on."""
 
+import logging
 import os
 import threading
 from collections.abc import Mapping, Sequence
@@ -8,11 +9,10 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from segmenter.batch.companions import find_images
-from segmenter.batch.pools import count_cores
 from segmenter.batch.report import common_folder, frame_label, thumbnail_kind
 from segmenter.batch.request import InputOptions, Request, as_path
 from segmenter.editor import EditOptions
-from segmenter.editor.catalogue import Catalogue, Place
+from segmenter.editor.catalogue import Catalogue, Place, volumes_in
 from segmenter.editor.keeper import Keeper
 from segmenter.editor.orders import CLASSIFIER, Order, Purpose
 from segmenter.edits.classes import Classes
@@ -21,12 +21,15 @@ from segmenter.edits.history import History, edited, last_job, marks_of, revisio
 from segmenter.edits.images import Images
 from segmenter.errors import SegmenterError
 from segmenter.jobs import JOBS, TeachOptions
+from segmenter.machine import count_cores
 from segmenter.options import PathName, declared, only, settled
 
 if TYPE_CHECKING:
     from segmenter.editor.opened import OpenImage
     from segmenter.editor.shelf import Shelf
     from segmenter.editor.teacher import Stroked, Teacher
+
+log = logging.getLogger("segmenter")
 
 
 class Desk:
@@ -40,6 +43,11 @@ class Desk:
         if self.output.is_file():
             raise SegmenterError(f"cannot write to {output}: it is a file")
         self.found = find_images(inputs, self.output, [], only(self._options, InputOptions))
+        if volumes := volumes_in(self.output) & {source.key for source in self.found.sources}:
+            self.found.skip(volumes)
+            if not self.found.sources:
+                raise SegmenterError(f"{output}: holds volumes, and the editor shows 2-D images")
+            log.warning("%d volumes are left out, as the editor shows 2-D images", len(volumes))
         self.catalogue = Catalogue(self.found, self.output)
         self.database = Database(self.output)
         self.images = Images(self.database, self._options["channel_axis"])

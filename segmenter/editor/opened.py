@@ -9,7 +9,6 @@ import numpy as np
 
 from segmenter.batch.sources import Source
 from segmenter.drafts import Draft
-from segmenter.drafts.sheet import Sheet
 from segmenter.editor.views import encoded
 from segmenter.edits.classes import Classes, can_name
 from segmenter.edits.edit import Edit
@@ -17,6 +16,7 @@ from segmenter.edits.history import History, Standing
 from segmenter.edits.images import Images
 from segmenter.edits.work import Work
 from segmenter.labels.drawing import tints
+from segmenter.labels.sheet import Sheet
 from segmenter.options import MOST_CLASSES
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from segmenter.drafts.sheet import Sheet
 from segmenter.editor.opened import OpenImage, message
 from segmenter.edits.classes import Classes
 from segmenter.edits.edit import Edit
@@ -14,6 +13,7 @@ from segmenter.edits.work import Work
 from segmenter.image import Picture
 from segmenter.jobs import TeachOptions
 from segmenter.jobs.classify.classifier import Classifier
+from segmenter.labels.sheet import Sheet
 from segmenter.result import Segmentation
 
 Stroked = list[tuple[Callable[[], Picture], Edit]]

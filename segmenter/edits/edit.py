@@ -28,7 +28,7 @@ class Edit(NamedTuple):
 
     def draft(self, is_count: bool = False) -> "Draft":
         from segmenter.drafts.draft import Draft, Segment
-        from segmenter.drafts.sheet import Sheet
+        from segmenter.labels.sheet import Sheet
 
         height, width = self.state["shape"]
         sheet, brushed = (Sheet.unpacked((height, width), d) for d in (self.labels, self.brushed))

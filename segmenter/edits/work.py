@@ -9,13 +9,12 @@ import numpy as np
 from segmenter import drafts
 from segmenter.drafts import Draft
 from segmenter.drafts.draft import Segment
-from segmenter.drafts.sheet import Sheet
 from segmenter.edits.edit import Edit, Stored
 from segmenter.errors import SegmenterError
 from segmenter.image import Picture
 from segmenter.jobs import Job
-from segmenter.jobs.classify import read_as_taught
-from segmenter.labels.table import at_edge
+from segmenter.labels.sheet import Sheet
+from segmenter.labels.tally import at_edge
 from segmenter.labels.windows import part
 from segmenter.options import (
     DEFAULT_CLASS,
@@ -30,6 +29,7 @@ from segmenter.reading import read_image, read_picture
 from segmenter.reading.strokes import OBJECT
 from segmenter.result import Segmentation
 
+_NOT_FOR_A_PICTURE = "image", "mask", "volume", "workers"
 _FILTERS = "min_area", "max_area", "exclude_edge"
 
 
@@ -46,9 +46,8 @@ class Work:
     @cached_property
     def picture(self) -> Picture:
         image, mask = self.arguments["image"], self.arguments.get("mask")
-        if classifier := self.arguments.get("classifier"):
-            return read_as_taught(image, mask, only(self.arguments, ReadOptions), classifier)
-        return read_picture(image, mask, only(self.arguments, ReadOptions))
+        options, classifier = only(self.arguments, ReadOptions), self.arguments.get("classifier")
+        return read_picture(image, mask, classifier.reading(options) if classifier else options)
 
     @cached_property
     def prepared(self) -> Prepared:
@@ -91,7 +90,7 @@ class Work:
         return draft
 
     def _run(self, **changed: Any) -> Segmentation:
-        own = {n: v for n, v in (self.arguments | changed).items() if n not in ("image", "mask")}
+        own = {n: v for n, v in (self.arguments | changed).items() if n not in _NOT_FOR_A_PICTURE}
         if cut := getattr(Prepared, self.job.name, None):
             later = {n: v for n, v in own.items() if n not in declared(PrepareOptions)}
             return cut(self.prepared, **later)
@@ -106,7 +105,7 @@ class Work:
         least, most = self.settings.get("min_area") or 0, self.settings.get("max_area") or np.inf
         out = [label for label, area in sheet.areas().items() if not least <= area <= most]
         if self.settings.get("exclude_edge"):
-            out += at_edge(self.picture, sheet.painted(sheet.numbers)).tolist()
+            out += at_edge(self.picture.valid, sheet.painted(sheet.numbers)).tolist()
         return out
 
     def _stored_result(self, stored: Stored, fresh: Segmentation | None) -> Segmentation | None:
@@ -138,7 +137,7 @@ class Work:
             self.picture, sheet.painted(sheet.numbers), np.full(len(names), confidence)
         )
         legend = {n: color_of(color) for n, color in enumerate(colors, 1)}
-        return replace(result, classes=[*names.values()], legend=legend, is_count=False)
+        return result.as_classes([*names.values()], legend)
 
 
 def color_of(text: str) -> tuple[int, int, int]:

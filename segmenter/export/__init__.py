@@ -1,16 +1,19 @@
 """The output kinds. Each is a module here and a line in `KINDS`. Imports nothing heavy."""
 
+from collections.abc import Iterable
+
+from segmenter.errors import OptionError
 from segmenter.export.kind import Kind, Target
 
-__all__ = ["KINDS", "Kind", "Target"]
+__all__ = ["KINDS", "Kind", "Target", "check_for_volumes"]
 
 _NAMING = "category", "source_name", "source_path"
 
 KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in (
-        Kind("labels"),
-        Kind("overlay"),
+        Kind("labels", for_slides=True, for_volumes=True),
+        Kind("overlay", for_slides=True, for_volumes=True),
         Kind("mask"),
         Kind("cutout", ("finish",)),
         Kind("palette"),
@@ -18,13 +21,15 @@ KINDS: dict[str, Kind] = {
         Kind("mean"),
         Kind("boundaries"),
         Kind("image", ("is_annotated",)),
-        Kind("tiff"),
+        Kind("tiff", for_slides=True, for_volumes=True),
         Kind("probability"),
         Kind("regions"),
         Kind(
             "table",
             ("category",),
             is_annotation=True,
+            for_slides=True,
+            for_volumes=True,
             combined={"table.csv": "combine", "summary.csv": "summarise"},
         ),
         Kind(
@@ -49,7 +54,13 @@ KINDS: dict[str, Kind] = {
             needs_image=True,
             combined={"voc/class_names.txt": "combine"},
         ),
-        Kind("geojson", ("category",), is_annotation=True),
+        Kind("geojson", ("category",), is_annotation=True, for_slides=True),
         Kind("explain"),
     )
 }
+
+
+def check_for_volumes(kinds: Iterable[str]) -> None:
+    if unfit := [kind for kind in kinds if not KINDS[kind].for_volumes]:
+        fit = ", ".join(name for name, kind in KINDS.items() if kind.for_volumes)
+        raise OptionError(f"{unfit[0]} is for 2-D images; a volume can save {fit}")

@@ -1,17 +1,19 @@
 """What an output kind is given, and what it gives back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from segmenter.options import DEFAULT_CLASS
 
 if TYPE_CHECKING:
     from segmenter.result import Segmentation
 
-Files = Iterable[tuple[str, bytes]]
+Contents = bytes | Callable[[IO[bytes]], None]
+"""Or what writes them, where they are too large to hold."""
+Files = Iterable[tuple[str, Contents]]
 """Paths relative to the output folder, with their contents. Take them one at a time."""
 Parts = Iterable[tuple[str, bytes]]
 """Each image's class, with the contents of its file. They can be read more than once."""
@@ -64,6 +66,9 @@ class Kind:
     """Whether it says what an image shows, and so must go when that image is replaced."""
     needs_image: bool = False
     """Whether its readers load the image too, so that a frame or an array needs that output."""
+    for_slides: bool = False
+    """Whether it is made without holding a slide in memory."""
+    for_volumes: bool = False
     combined: Mapping[str, str] = field(default_factory=dict)
     """The paths of files for the whole output folder, with the functions that make them."""
 

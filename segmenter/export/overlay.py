@@ -7,7 +7,7 @@ from segmenter.result import Segmentation
 
 
 def files(result: Segmentation, target: Target) -> Files:
-    drawn, profile = result.overlay(), result.picture.icc_profile
+    drawn, profile = result.shown(), result.small.picture.icc_profile
     if max(drawn.shape) <= MAX_SIDE:
         yield f"overlay/{target.stem}.jpg", encode_jpeg(drawn, profile)
     else:

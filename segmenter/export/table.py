@@ -18,6 +18,7 @@ from segmenter.export.kind import Files, Parts, Target
 from segmenter.result import Segmentation
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n ")
+_ROWS_AT_ONCE = 5000
 _CLASS_COLUMNS = "count_", "fraction_"
 
 
@@ -28,12 +29,13 @@ def files(result: Segmentation, target: Target) -> Files:
     image |= {} if target.frame is None else {"frame": target.frame}
     table = result.table()
     summary = image | _summary(table, result)
-    table["class"] = np.array(["'" * c.startswith(_FORMULA_STARTS) + c for c in table["class"]])
-    cells = [[_cell(value)] * len(table["label"]) for value in image.values()]
-    cells += (list(map(_cell, column.tolist())) for column in table.values())
+    quoted = {
+        name: _cell("'" * name.startswith(_FORMULA_STARTS) + name) for name in set(result.classes)
+    }
+    table["class"] = np.array([*map(quoted.get, table["class"])], object)
     head = json.dumps({"summary": summary, "columns": [*image, *table]})
-    rows = b"".join(map(_line, zip(*cells, strict=True)))
-    yield f".table/{target.stem}.part", head.encode() + b"\n" + rows
+    rows = _rows([*map(_cell, image.values())], [*table.values()])
+    yield f".table/{target.stem}.part", b"".join([head.encode(), b"\n", *rows])
 
 
 def combine(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
@@ -64,26 +66,42 @@ def summarise(parts: Parts, classes: Sequence[str]) -> Iterator[bytes]:
     yield _header(columns, lines.isascii()) + lines
 
 
+def _rows(shared: list[str], columns: list[np.ndarray]) -> Iterator[bytes]:
+    """One format for a whole row is several times as fast as one for each cell."""
+    formats = [cell.replace("%", "%%") for cell in shared]
+    for place, column in enumerate(columns):
+        if column.dtype.kind == "f" and not np.isfinite(column).all():
+            columns[place] = np.array([*map(_cell, column.tolist())], object)
+        formats.append("%.10g" if columns[place].dtype.kind == "f" else "%s")
+    line = ",".join(formats) + "\r\n"
+    for first in range(0, len(columns[0]), _ROWS_AT_ONCE):
+        rows = zip(
+            *(column[first : first + _ROWS_AT_ONCE].tolist() for column in columns), strict=True
+        )
+        yield "".join(map(line.__mod__, rows)).encode(errors="backslashreplace")
+
+
 def _summary(table: dict[str, np.ndarray], result: Segmentation) -> dict[str, Any]:
-    valid = result.picture.valid
-    pixels = result.labels.size if valid is None else int(valid.sum())
+    pixels, size = result.counted_pixels, "area" if "area" in table else "volume"
     if result.legend:
-        return _shares(table, result.classes, pixels)
+        return _shares(table, size, result.classes, pixels)
     summary: dict[str, Any] = {"count": result.k}
     for name, column in table.items():
-        if name.startswith(("area", "diameter")):
+        if name.startswith((size, "diameter")):
             summary[f"median_{name}"] = float(np.median(column)) if result.k else None
     for name in dict.fromkeys(result.classes):
-        areas = table["area"][table["class"] == name]
+        areas = table[size][table["class"] == name]
         summary |= {f"count_{name}": len(areas), f"fraction_{name}": int(areas.sum()) / pixels}
     return summary
 
 
-def _shares(table: dict[str, np.ndarray], classes: Sequence[str], pixels: int) -> dict[str, Any]:
+def _shares(
+    table: dict[str, np.ndarray], size: str, classes: Sequence[str], pixels: int
+) -> dict[str, Any]:
     """Of taught classes, which are not things to count."""
-    areas = {name: int(table["area"][table["class"] == name].sum()) for name in classes}
+    areas = {name: int(table[size][table["class"] == name].sum()) for name in classes}
     shares = {f"fraction_{name}": area / pixels if pixels else None for name, area in areas.items()}
-    return {"area": pixels, **shares}
+    return {size: pixels, **shares}
 
 
 def _opened(parts: Parts) -> Iterator[tuple[dict[str, Any], bytes]]:

@@ -14,6 +14,14 @@ from segmenter.labels.pieces import number_sets, unite
 _STIFF = 20  # times the largest eigenvalue sought, times the whole graph's degree
 
 
+def between_groups(weights: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
+    """The weights between groups of nodes, where those are few."""
+    members = sparse.csr_array((np.ones(len(group)), group, np.arange(len(group) + 1)))
+    between = (members.T @ (weights @ members)).toarray()
+    np.fill_diagonal(between, 0)
+    return sparse.csr_array((between + between.T) / 2)
+
+
 def contracted(
     weights: sparse.csr_array, degrees: np.ndarray, reach: float
 ) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:

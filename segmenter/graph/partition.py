@@ -8,17 +8,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from segmenter.graph.connect import connect_parts
-from segmenter.graph.contraction import contracted
+from segmenter.graph.contraction import between_groups, contracted
+from segmenter.graph.similar import groups_of_lookalikes
 from segmenter.options import CutOptions
 from segmenter.spectral.assign import assign
 from segmenter.spectral.cuts import cut_values
 from segmenter.spectral.eigen import Eigenproblem, Spectrum
+from segmenter.spectral.polish import polish
 
 _DETAIL_POWER = 3  # makes the number of segments in a photo grow about in step with `detail`
 _CLEAR_GAP, _GAP_REACH = 3, 5  # a ratio of eigenvalues, and how far past the threshold it may lie
 _FEW, _SMALL_GRAPH = 12, 10_000
 _CONTRACTED_DETAIL = 2.2  # the highest `detail` whose eigenvalues a contracted graph must keep
 _LEAST_GROUPS = 80  # what LOBPCG needs for a few eigenvectors
+_GROUPS, _EACH_GROUP = 400, 7  # of lookalikes, and the fewest nodes for each
 _MOST_ISLANDS = 50  # each costs an eigenvector over all nodes, unless they are cut one by one
 _CHOSEN_ENTRIES = 12_000_000  # nodes times eigenvectors: under 2 GB
 _CHOSEN_WORK = 3e8  # nodes times eigenvectors squared: some seconds
@@ -36,8 +39,12 @@ class Cut:
 
 
 class Partitioner:
-    def __init__(self, weights: sparse.csr_array, degrees: np.ndarray) -> None:
-        self.weights, self.degrees = weights, degrees
+    def __init__(
+        self, weights: sparse.csr_array, degrees: np.ndarray, looks: np.ndarray | None = None
+    ) -> None:
+        """`looks` are those by which lookalikes have been linked, if they have."""
+        self.weights, self.degrees, self._looks = weights, degrees, looks
+        self._members = np.ones_like(degrees)
         self._problems: dict[tuple, Eigenproblem] = {}
         self._first_few: dict[Eigenproblem, Spectrum] = {}
         self._contractions: dict[float, tuple[np.ndarray, Partitioner]] = {}
@@ -46,8 +53,33 @@ class Partitioner:
         """Unless k is given, it is the number of normalized eigenvalues under the threshold."""
         if not len(self.degrees):
             return self.given(np.empty(0, int))
-        quick = self._cut_contracted(options, threshold) if connected else None
-        return quick or self._cut_whole(options, threshold, connected)
+        smaller = self._cut_contracted if connected else self._cut_grouped
+        return smaller(options, threshold) or self._cut_whole(options, threshold, connected)
+
+    def _cut_grouped(self, options: CutOptions, threshold: float) -> Cut | None:
+        """The lowest eigenvectors are all but equal on nodes that look the same.
+
+        None for a small graph. In a large one, multigrid finds no sparse coarse copy.
+        """
+        most = max(_GROUPS, 4 * (options["k"] or 0))
+        if (
+            self._looks is None
+            or len(self.degrees) < _EACH_GROUP * most
+            or options["solver"] != "auto"
+        ):
+            return None
+        group = groups_of_lookalikes(self._looks, most)
+        if group.max() + 1 < (options["k"] or 1):  # they look too much alike
+            group = np.unique(
+                group * most + np.arange(len(group)) * most // len(group), return_inverse=True
+            )[1]
+        smaller = Partitioner(between_groups(self.weights, group), np.bincount(group, self.degrees))
+        smaller._members = np.bincount(group).astype(float)
+        cut = smaller._cut_whole({**options, "solver": "dense"}, threshold, connected=False)
+        parts = polish(self.weights, self.degrees, cut.parts[group])
+        return replace(
+            self.given(parts), spectrum=replace(cut.spectrum, vectors=cut.spectrum.vectors[group])
+        )
 
     def _cut_contracted(self, options: CutOptions, threshold: float) -> Cut | None:
         """None unless a contracted graph is much smaller, and has the eigenpairs needed."""
@@ -151,7 +183,7 @@ class Partitioner:
         return self.given(np.unique(islands * len(parts) + parts, return_inverse=True)[1])
 
     def _mass(self, normalized: bool) -> np.ndarray:
-        return self.degrees if normalized else np.ones_like(self.degrees)
+        return self.degrees if normalized else self._members
 
     def _problem(self, options: CutOptions, normalized: bool) -> Eigenproblem:
         key = normalized, options["solver"], options["seed"]

@@ -9,7 +9,7 @@ CLASS_THRESHOLD = 0.01
 """At the default detail, each eigenvalue of the linked graph below this stands for one class."""
 _SIGMA = 0.2  # as a share of the looks' spread
 _LEAST_SIGMA = 0.01
-_MOST_STEPS = 11
+_MOST_STEPS, _MOST_AXES = 11, 4
 
 
 def link_lookalikes(graph: RegionGraph, looks: np.ndarray) -> sparse.csr_array:
@@ -31,3 +31,16 @@ def link_lookalikes(graph: RegionGraph, looks: np.ndarray) -> sparse.csr_array:
     links = symmetric(pairs, weights, count)
     links.sum_duplicates()
     return links
+
+
+def groups_of_lookalikes(looks: np.ndarray, most: int) -> np.ndarray:
+    """Each node's cell in about the finest grid over the looks that has no more cells in use."""
+    axes = looks[:, np.argsort(-looks.std(0))[:_MOST_AXES]]
+    axes = (axes - axes.min(0)) / (np.ptp(axes, axis=0).max() or 1)
+    group = np.zeros(len(looks), np.intp)
+    for steps in np.geomspace(2, most, 24):
+        cells = np.ravel_multi_index((axes * steps).astype(int).T, [int(steps) + 1] * axes.shape[1])
+        if len(used := np.unique(cells)) > most:
+            break
+        group = np.searchsorted(used, cells)
+    return group

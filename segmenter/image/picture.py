@@ -58,7 +58,7 @@ class Picture:
         valid = None if self.valid is None or self.valid[inside].all() else self.valid[inside]
         return Picture(values, values, self.is_rgb, valid, name=self.name)
 
-    def part(self, index: slice | tuple[slice, slice]) -> "Picture":
+    def part(self, index: slice | tuple[slice, ...]) -> "Picture":
         """Some of its rows and columns, with all else as it is."""
         return Picture.combined([self], lambda arrays: np.ascontiguousarray(arrays[0][index]))
 

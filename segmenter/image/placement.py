@@ -1,6 +1,7 @@
 """Where a raster lies on the map, and how much ground its pixels cover."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,12 +45,7 @@ class Placement:
         from scipy.ndimage import map_coordinates
 
         height, width = shape
-        cells = min(width, _GRID)
-        x, y = np.meshgrid(
-            (np.arange(cells) + 0.5) * width / cells, np.linspace(0.5, height - 0.5, _GRID)
-        )
-        each = np.linalg.norm(np.cross(*self._sides(x.ravel(), y.ravel()), axis=0), axis=0)
-        leftwards = np.pad(np.nan_to_num(each).reshape(x.shape).cumsum(1), ((0, 0), (1, 0)))
+        cells, leftwards = min(width, _GRID), _ground_leftwards(self, height, width)
         level = rows * (_GRID - 1) / max(height - 1, 1)
         start, end = (
             map_coordinates(leftwards, [level, at * cells / width], order=1, mode="nearest")
@@ -81,3 +77,14 @@ class Placement:
 
         name = CRS(self.crs).axis_info[0].unit_name if self.crs else ""
         return {"metre": "m", "foot": "ft", "US survey foot": "ft"}.get(name, "map unit")
+
+
+@lru_cache(2)
+def _ground_leftwards(placement: Placement, height: int, width: int) -> np.ndarray:
+    """Pixels' areas on a coarse grid, summed along its rows. The tiles of a map share it."""
+    cells = min(width, _GRID)
+    x, y = np.meshgrid(
+        (np.arange(cells) + 0.5) * width / cells, np.linspace(0.5, height - 0.5, _GRID)
+    )
+    each = np.linalg.norm(np.cross(*placement._sides(x.ravel(), y.ravel()), axis=0), axis=0)
+    return np.pad(np.nan_to_num(each).reshape(x.shape).cumsum(1), ((0, 0), (1, 0)))

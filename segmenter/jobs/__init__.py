@@ -20,6 +20,7 @@ from segmenter.options import (
     ReadOptions,
     SolverOptions,
     ThingOptions,
+    VolumeOption,
     declared,
 )
 
@@ -36,7 +37,7 @@ class RegionSettings(CutOptions, RegionOptions, total=False):
     pass
 
 
-class SegmentOptions(RegionOptions, PrepareOptions, total=False):
+class SegmentOptions(RegionOptions, PrepareOptions, VolumeOption, total=False):
     """Of `segment`, besides k."""
 
 
@@ -56,11 +57,11 @@ class TeachOptions(ClassOptions, BackboneOptions, ReadOptions, total=False):
     """Of `teach`."""
 
 
-class ClassifyOptions(MinAreaOption, BackboneOptions, ReadOptions, total=False):
+class ClassifyOptions(MinAreaOption, BackboneOptions, ReadOptions, VolumeOption, total=False):
     """Of `classify`."""
 
 
-class CountOptions(ThingOptions, BackboneOptions, ReadOptions, total=False):
+class CountOptions(ThingOptions, BackboneOptions, ReadOptions, VolumeOption, total=False):
     """Of `count`."""
 
 
@@ -115,7 +116,8 @@ class Job:
     """The options that, like marks, correct one image, and that it keeps in later runs."""
     kept_with_hints: tuple[str, ...] = ()
     """The options that could clash with those, and so are kept too."""
-
+    has_tiles: bool = False
+    """Whether it takes slides, and its function `workers` for them."""
     bytes_per_pixel: int = 40
     """Several times the peak for 8-bit RGB, to leave room for deeper images and costly exports."""
 
@@ -154,6 +156,7 @@ JOBS = {
             saves=("labels", "overlay", "table"),
             noun="class",
             files=ClassifierFile,
+            has_tiles=True,
             bytes_per_pixel=120,
         ),
         Job(
@@ -163,6 +166,7 @@ JOBS = {
             saves=("labels", "overlay", "table"),
             noun="thing",
             files=ClassifierFile,
+            has_tiles=True,
             bytes_per_pixel=120,  # the smallest things are counted in an enlarged view
         ),
     )

@@ -19,6 +19,7 @@ from segmenter.spectral.isolation import isolated
 from segmenter.superpixels import expected_nodes
 
 _STROKE_TEMPERATURE = 0.07
+_FEW_SEGMENTS = 12
 
 
 @showing_options
@@ -29,18 +30,43 @@ def segment(
     *,
     mask: ImageSource | None = None,
     marks: ImageSource | None = None,
+    workers: int | None = None,
     **options: Unpack[SegmentOptions],
 ) -> Segmentation:
     """Cut an image into k segments, as many as it seems to have, or one for each label in `marks`.
 
-    Pixels where `mask` is 0 are left out.
+    Pixels where `mask` is 0 are left out. `workers` is the number of threads for a volume.
     """
     settings = settled({**options, "k": k}, SegmentSettings)
+    if settings["volume"]:
+        return _segment_volume(image, mask, marks, settings, workers)
     picture = read_picture(image, mask, settings)
     if marks is None:  # a large graph takes seconds to build
         nodes = expected_nodes(picture, settings["superpixels"])
         check_solvable(nodes, k or 1, dense=settings["solver"] == "dense")
     return cut_regions(ImageGraph.of(picture, settings), marks, settings)
+
+
+def _segment_volume(
+    image: ImageSource,
+    mask: ImageSource | None,
+    marks: ImageSource | None,
+    options: SegmentSettings,
+    workers: int | None,
+) -> Segmentation:
+    from segmenter.jobs.slices import stack_graph
+    from segmenter.machine import threads
+    from segmenter.reading.stacks import read_stack
+    from segmenter.result.volume import Volume
+
+    if marks is not None:
+        raise OptionError("marks are for 2-D images; teach them, and classify the volume")
+    stack = read_stack(image, mask, options)
+    if not options["superpixels"]:
+        check_solvable(stack.picture.values[..., 0].size, max(options["k"] or 0, _FEW_SEGMENTS))
+    with threads(workers) as executor:
+        graph = stack_graph(stack, options, executor)
+    return Volume.of(cut_regions(graph, None, options), stack)
 
 
 @isolated()

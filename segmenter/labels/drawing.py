@@ -35,6 +35,8 @@ _SCREEN_SIDE = 1100  # a line is about one pixel wide when the picture is fitted
 class Look(NamedTuple):
     is_count: bool = False
     legend: Mapping[int, tuple[int, int, int]] | None = None
+    is_slice: bool = False
+    """Whether a label must have the same tint in other pictures."""
 
 
 _REGIONS = Look()
@@ -46,11 +48,15 @@ def overlay(picture: Picture, labels: np.ndarray, look: Look = _REGIONS) -> np.n
     Counted things get their numbers, and their ground stays light enough to show what was missed.
     Taught classes keep their colours, and have no boundaries, which would hide the thin ones.
     """
-    runs, (is_count, legend) = Runs.of(labels), look
-    is_cutout = runs.numbers.tolist() == [0, 1]  # a lone object stands out best in its own colours
+    runs, (is_count, legend, is_slice) = Runs.of(labels), look
+    # A lone object stands out best in its own colours.
+    is_cutout = runs.numbers.tolist() == [0, 1] and not is_slice
     shade = _GROUND_OPACITY if is_count else _SHADE_OPACITY
     tint = _CLASS_OPACITY if legend else 0 if is_cutout else _TINT_OPACITY
-    colors = [legend.get(n, (0, 0, 0)) for n in runs.numbers.tolist()] if legend else tints(runs)
+    if legend:
+        colors = np.array([legend.get(n, (0, 0, 0)) for n in runs.numbers.tolist()])
+    else:
+        colors = steady_tints(runs.numbers) if is_slice else tints(runs)
     layers = np.column_stack([colors, np.where(runs.numbers == 0, shade, tint)]).astype(np.uint16)
     photo = np.ascontiguousarray(picture.display).reshape(-1)
     photo.flags.writeable = False  # on this view alone, so that the kernel compiles for one type
@@ -88,6 +94,11 @@ def reduced_photo(picture: Picture, side: int) -> np.ndarray:
 def outline(canvas: np.ndarray, runs: Runs, width: int = 1) -> None:
     """Draw white lines on `canvas` where labels meet; a thin one lies above or left of the edge."""
     _outline(np.atleast_3d(canvas), runs.starts, runs.lengths, runs.segments, width)
+
+
+def steady_tints(labels: np.ndarray) -> np.ndarray:
+    """Black for label 0, and otherwise a hue that follows from the label alone."""
+    return np.vstack([np.zeros(3, np.uint8), TINTS])[(4 * labels % len(TINTS) + 1) * (labels > 0)]
 
 
 def tints(runs: Runs) -> np.ndarray:

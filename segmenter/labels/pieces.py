@@ -1,6 +1,8 @@
 """A label image as horizontal runs, so that work on its connected pieces follows its boundaries."""
 
+import math
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -26,9 +28,14 @@ class Pieces:
 
     @classmethod
     def of(cls, labels: np.ndarray) -> Self:
-        starts = np.append(run_starts(labels), labels.size)
+        """Of an image or a volume."""
+        rows = labels.reshape(-1, labels.shape[-1])
+        starts = np.append(run_starts(rows), labels.size)
         run_label = labels.take(starts[:-1])
-        of_run, contacts = _link_runs(starts, run_label, labels.shape[1])
+        if labels.ndim == 2:
+            of_run, contacts = _link_runs(starts, run_label, labels.shape[1])
+        else:
+            of_run, contacts = _link_in_depth(starts[:-1], run_label, labels.shape)
         label = np.empty(of_run.max() + 1, np.int32)
         label[of_run] = run_label
         area = np.bincount(of_run, np.diff(starts)).astype(np.int64)
@@ -72,6 +79,22 @@ def _largest_of_each(group: np.ndarray, area: np.ndarray) -> np.ndarray:
     is_largest = np.zeros(len(order), bool)
     is_largest[order[np.diff(group[order], prepend=-2) != 0]] = True
     return is_largest
+
+
+def _link_in_depth(
+    starts: np.ndarray, label: np.ndarray, shape: tuple[int, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of two runs that touch, one starts beside the other along some axis."""
+    places, found = np.unravel_index(starts, shape), []
+    for axis, side in product(range(3), (-1, 1)):
+        own = np.flatnonzero((places[axis] + side >= 0) & (places[axis] + side < shape[axis]))
+        beside = starts[own] + side * math.prod(shape[axis + 1 :])
+        found.append(np.c_[own, np.searchsorted(starts, beside, "right") - 1].astype(np.int32))
+    pairs = np.concatenate(found)
+    is_same = label[pairs[:, 0]] == label[pairs[:, 1]]
+    links = sparse.coo_array((np.ones(is_same.sum(), bool), pairs[is_same].T), (len(starts),) * 2)
+    of_run = connected_components(links, directed=False)[1]
+    return of_run, of_run[pairs[~is_same & (label[pairs] >= 0).all(1)]]
 
 
 @kernel

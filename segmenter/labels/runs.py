@@ -4,7 +4,7 @@ Runs are found in one pass, and are far fewer than pixels. Work that is done on 
 with pixels times segments, nor with the size of the label numbers.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -45,6 +45,12 @@ class Runs:
     def labels(self) -> np.ndarray:
         """Each run's."""
         return self.numbers[self.segments]
+
+    def moved(self, corner: np.ndarray, shape: tuple[int, int]) -> "Runs":
+        """As a part of a larger image, which they no longer cover: for measuring only."""
+        rows, columns = np.divmod(self.starts, self.shape[1])
+        starts = (rows + corner[0]) * shape[1] + columns + corner[1]
+        return replace(self, shape=shape, starts=starts)
 
     def touching(self) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of runs that share an edge, as two arrays of indices. Some come twice."""

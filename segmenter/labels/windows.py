@@ -1,6 +1,7 @@
 """Rectangles of an image, as [[top, left], [bottom, right]] in pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
 
 import numpy as np
 from PIL import Image
@@ -21,6 +22,17 @@ def widened(window: np.ndarray, margin: float | np.ndarray, shape: tuple[int, ..
     """With so many more pixels on each side, out to whole pixels, as far as the image goes."""
     outer = window + np.array([[-1], [1]]) * margin
     return np.array([np.floor(outer[0]), np.ceil(outer[1])]).clip(0, shape[:2]).astype(int)
+
+
+def cuts(length: int, side: int, margin: int = 0, stride: int = 1) -> list[int]:
+    """From 0 to `length`, in even steps of at most about `side`. The ends need no `margin`."""
+    count = max(1, -(-(length - 2 * margin) // side))
+    return [*(n * length // count // stride * stride for n in range(count)), length]
+
+
+def between_cuts(rows: Sequence[int], columns: Sequence[int]) -> Iterator[np.ndarray]:
+    """In reading order."""
+    return (np.array(ends).T for ends in product(pairwise(rows), pairwise(columns)))
 
 
 def sides(window: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Which files in a folder are taken for images. Decoding goes by content, not by these."""
 
+import os
 from pathlib import Path
 
 from segmenter.options import PathName
@@ -20,6 +21,5 @@ IMAGE_EXTENSIONS = frozenset(
 
 
 def is_zarr(folder: PathName) -> bool:
-    """Whether a folder is one image. The fields of a plate are known by their metadata alone."""
-    path = Path(folder)
-    return path.suffix.lower() == ".zarr" or any((path / name).is_file() for name in _ZARR_MARKS)
+    """Whether a folder is one image."""
+    return any(os.path.isfile(Path(folder, name)) for name in _ZARR_MARKS)  # noqa: PTH113 (never raises)

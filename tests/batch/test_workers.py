@@ -17,8 +17,8 @@ import psutil
 import pytest
 
 import segmenter
-from segmenter import SegmenterError
-from segmenter.batch import dispatch, memory, pools, run, task
+from segmenter import SegmenterError, machine
+from segmenter.batch import dispatch, pools, run, task
 from segmenter.weights import Weighting
 from tests.batch.waiting import wait_until
 
@@ -182,6 +182,6 @@ def test_free_memory_is_the_own_groups_limit_less_its_use(tmp_path, monkeypatch,
     for name, text in {"own": groups, **files}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(memory, "_ROOT", tmp_path)
-    assert memory.free_memory() == 6000
+    monkeypatch.setattr(machine, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(machine, "_ROOT", tmp_path)
+    assert machine.free_memory() == 6000

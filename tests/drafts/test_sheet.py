@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmenter.drafts.brush import stroke
-from segmenter.drafts.sheet import Sheet
 from segmenter.labels.runs import run_starts
+from segmenter.labels.sheet import Sheet
 from segmenter.labels.windows import bounds, part, sides, whole
 
 

@@ -8,7 +8,9 @@ import numpy as np
 from segmenter.graph.spread import spreader
 from segmenter.image import Picture
 from segmenter.image.resample import resize
+from segmenter.image.working import Span
 from segmenter.jobs.classify.classifier import Classifier
+from segmenter.labels.numbering import absorb_small
 from segmenter.labels.windows import within
 from segmenter.options import BackboneOptions, GraphOptions, settled
 from segmenter.pipeline import ImageGraph
@@ -28,8 +30,16 @@ class Chances:
     """(nodes, classes)"""
 
     @classmethod
-    def of(cls, picture: Picture, classifier: Classifier, options: BackboneOptions) -> Self:
-        planes = _of_pixels(picture, classifier, options)
+    def of(
+        cls,
+        picture: Picture,
+        classifier: Classifier,
+        options: BackboneOptions,
+        span: Span | None = None,
+    ) -> Self:
+        """A tile or a slice is given the `span` of the whole."""
+        span = span or classifier.sight.units.span(picture, warn=True)
+        planes = _of_pixels(picture, classifier, options, span)
         image = color_graph(picture, planes[0].size // _PIXELS_EACH)
         graph = image.graph
         if not len(graph):
@@ -43,15 +53,36 @@ class Chances:
         planes /= planes.sum(0)
         return cls(planes, image, of_nodes)
 
-    def likeliest(self) -> tuple[np.ndarray, np.ndarray]:
-        """At the picture's size: each pixel's place among the classes, and its chance."""
-        shape = self.image.picture.shape
-        places, best = np.zeros(shape, np.uint8), np.zeros(shape, np.float32)
-        for place, plane in enumerate(self.planes):
-            [chance] = resize(plane[None], shape)
-            np.maximum(places, (chance > best) * np.uint8(place), out=places)
-            np.maximum(best, chance, out=best)
-        return places, best
+
+def likeliest(planes: np.ndarray, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """At this size: each pixel's place among the classes, and its chance."""
+    places, best = np.zeros(shape, np.uint8), np.zeros(shape, np.float32)
+    for place, plane in enumerate(planes):
+        [chance] = resize(plane[None], shape)
+        np.maximum(places, (chance > best) * np.uint8(place), out=places)
+        np.maximum(best, chance, out=best)
+    return places, best
+
+
+def labels_of(
+    places: np.ndarray, valid: np.ndarray | None, classifier: Classifier, min_area: int
+) -> np.ndarray:
+    labels = np.array(classifier.numbers, np.int32)[places]
+    if valid is not None:
+        labels *= valid
+    return absorb_small(labels - 1, min_area) + 1 if min_area else labels
+
+
+def confidence_of(labels: np.ndarray, chance: np.ndarray, classifier: Classifier) -> np.ndarray:
+    """Each class's mean chance over its pixels, and 1 if it has none."""
+    step = max(1, int((labels.size / 2**15) ** 0.5))
+    sampled = np.s_[..., ::step, ::step]
+    places = np.searchsorted(classifier.numbers, labels[sampled].ravel(), side="right")
+    area, total = (
+        np.bincount(places, values, len(classifier.numbers) + 1)[1:]
+        for values in (None, chance[sampled].ravel())
+    )
+    return np.divide(total, area, out=np.ones(len(area)), where=area > 0)
 
 
 def color_graph(picture: Picture, superpixels: int) -> ImageGraph:
@@ -60,9 +91,11 @@ def color_graph(picture: Picture, superpixels: int) -> ImageGraph:
     return ImageGraph.of(picture, settled({"weights": "color", "superpixels": count}, GraphOptions))
 
 
-def _of_pixels(picture: Picture, classifier: Classifier, options: BackboneOptions) -> np.ndarray:
+def _of_pixels(
+    picture: Picture, classifier: Classifier, options: BackboneOptions, span: Span
+) -> np.ndarray:
     sight = classifier.sight
-    image = sight.units.image(picture, sight.scale, sight.units.span(picture, warn=True))
+    image = sight.units.image(picture, sight.scale, span)
     chances = np.zeros((len(classifier.names), *image.shape), np.float32)
     for tile, seen in sight.tiles(image.shape):
         planes = np.ascontiguousarray(within(image.planes, seen))

@@ -8,7 +8,7 @@ import uuid
 import zipfile
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from segmenter.jobs.classify.depth import Depth
 from segmenter.jobs.classify.perceptron import Perceptron
 from segmenter.jobs.classify.sight import Sight
 from segmenter.jobs.classify.units import Units
-from segmenter.options import PathName
+from segmenter.options import PathName, ReadOptions
 from segmenter.reading.paints import Color
+
+Reading = TypeVar("Reading", bound=ReadOptions)
 
 FORMAT, VERSION = "segmenter classifier", 1
 _MOST_BYTES = 16 << 20
@@ -83,6 +85,15 @@ class Classifier:
         """Changes whenever its results could."""
         contents = (array.tobytes() for _, array in sorted(self._arrays().items()))
         return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
+
+    @property
+    def legend(self) -> dict[int, Color]:
+        return dict(zip(self.numbers, self.colors, strict=True))
+
+    def reading(self, options: Reading) -> Reading:
+        """With the channels that were taught, unless others are given."""
+        taught = {"channels": self.channels} if options["channels"] is None else {}
+        return cast(Reading, {**options, **taught})
 
     def place_of(self, name: str | None) -> int:
         """A class's place in `names`."""

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, product
 
 import numpy as np
 
 from segmenter.image.resample import resize
 from segmenter.jobs.classify.pyramid import Level, filters
 from segmenter.jobs.classify.units import Units
-from segmenter.labels.windows import widened
+from segmenter.labels.windows import between_cuts, cuts, widened
 from segmenter.models import STRIDE, shipped
 from segmenter.options import BackboneOptions
 from segmenter.weights import backbone
@@ -38,8 +37,7 @@ class Sight:
     def tiles(self, shape: tuple[int, int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Windows that share the image out, each with the wider one that is looked at for it."""
         side = _TILE * self.patch // 16 if self.weights == "deep" else _TILE
-        for rows, columns in product(*(pairwise(_cuts(length, side)) for length in shape)):
-            tile = np.array([rows, columns]).T
+        for tile in between_cuts(*(cuts(length, side, _MARGIN, STRIDE) for length in shape)):
             yield tile, widened(tile, _MARGIN, shape)
 
     def filters(self, planes: np.ndarray) -> Levels:
@@ -69,8 +67,3 @@ class Sight:
         shown = padded[:, : rows * self.patch, : columns * self.patch]
         shape = rows * backbone.PATCH, columns * backbone.PATCH
         return Level(backbone.features(resize(shown, shape), options)[-1].copy(), self.patch)
-
-
-def _cuts(length: int, side: int) -> list[int]:
-    count = max(1, -(-(length - 2 * _MARGIN) // side))
-    return [*(n * length // count // STRIDE * STRIDE for n in range(count)), length]

@@ -1,26 +1,21 @@
 """`count`: each of the things on a ground, with touching ones split."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
-
-import numpy as np
 
 from segmenter.errors import within_memory
 from segmenter.image import Picture
 from segmenter.jobs import CountOptions
-from segmenter.jobs.count.finding import find_things
-from segmenter.labels.measures import centroids
-from segmenter.labels.pieces import Pieces
-from segmenter.labels.table import at_edge
-from segmenter.options import PathName, ThingOptions, settled, showing_options
-from segmenter.reading import ImageSource, read_picture
+from segmenter.jobs.count.finding import find_things, nothing, shows_anything
+from segmenter.jobs.count.numbering import numbered
+from segmenter.jobs.tiles.scan import Scan, read_scan
+from segmenter.options import PathName, Workers, settled, showing_options
+from segmenter.reading import ImageSource
 from segmenter.result import Segmentation
 from segmenter.spectral.isolation import isolated
 
 if TYPE_CHECKING:
     from segmenter.jobs.classify.classifier import Classifier
-
-_NARROWEST = 5  # pixels; an image with a shorter side shows no thing
 
 
 @showing_options
@@ -31,58 +26,44 @@ def count(
     *,
     mask: ImageSource | None = None,
     classifier: "Classifier | PathName | None" = None,
+    workers: Workers = None,
     **options: Unpack[CountOptions],
 ) -> Segmentation:
     """Outline each cell, seed, grain or colony. Label 0 is the ground, so `k` is the count.
 
     With a `classifier`, only the things `of` one of its classes count. Pixels where `mask` is 0
-    are left out.
+    are left out. `workers` share a large image: a number of threads, or an executor.
     """
-    settings = settled(options, CountOptions)
-    if classifier is None and settings["of"] is None:
-        picture = read_picture(image, mask, settings)
-        return _counted(picture, settings, lambda: find_things(picture, settings["diameter"]))
-    from segmenter.jobs.classify import read_as_taught
-    from segmenter.jobs.classify.classifier import as_classifier
-    from segmenter.jobs.count.taught import find_of_class
+    settings, taught = settled(options, CountOptions), None
+    if classifier is not None or settings["of"] is not None:
+        from segmenter.jobs.classify.classifier import as_classifier
 
-    taught = as_classifier(classifier)
-    place, picture = taught.place_of(settings["of"]), read_as_taught(image, mask, settings, taught)
-    result = _counted(picture, settings, lambda: find_of_class(picture, taught, place, settings))
-    return result.named(taught.names[place])
+        taught = as_classifier(classifier)
+        taught.place_of(settings["of"])
+        settings = taught.reading(settings)
+    if settings["volume"]:
+        from segmenter.jobs.count.volumes import count_volume
+
+        result: Segmentation = count_volume(image, mask, taught, settings, workers)
+    elif isinstance(source := read_scan(image, mask, settings), Scan):
+        from segmenter.jobs.count.tiles import count_tiles
+
+        result = count_tiles(source, taught, settings, workers)
+    else:
+        result = _count_picture(source, taught, settings)
+    return result.named(settings["of"]) if settings["of"] else result
 
 
-def _counted(
-    picture: Picture, options: ThingOptions, find: Callable[[], tuple[np.ndarray, np.ndarray]]
+def _count_picture(
+    picture: Picture, classifier: "Classifier | None", options: CountOptions
 ) -> Segmentation:
-    if min(picture.shape) < _NARROWEST or (picture.valid is not None and not picture.valid.any()):
-        return Segmentation.of_things(picture, np.zeros(picture.shape, np.int32), np.empty(0))
-    return _numbered(picture, *find(), options)
+    find = partial(find_things, diameter=options["diameter"])
+    if not shows_anything(picture):
+        found = nothing(picture)
+    elif classifier:
+        from segmenter.jobs.count.taught import find_of_class
 
-
-def _numbered(
-    picture: Picture, labels: np.ndarray, confidence: np.ndarray, options: ThingOptions
-) -> Segmentation:
-    """Each thing is one piece. Those that pass the filters are numbered in reading order."""
-    if picture.valid is not None:
-        labels *= picture.valid
-    pieces = Pieces.of(labels)
-    kept = (pieces.label > 0) & pieces.largest() & (pieces.area >= options["min_area"])
-    kept &= pieces.area <= (options["max_area"] or labels.size)
-    if options["exclude_edge"]:
-        kept &= ~np.isin(pieces.label, at_edge(picture, labels))
-    middles = centroids(pieces.runs(labels.shape))[kept]
-    order = np.flatnonzero(kept)[_reading_order(middles, pieces.area[kept])]
-    numbers = np.zeros(len(kept), np.int32)
-    numbers[order] = np.arange(1, len(order) + 1)
-    labels = pieces.paint(numbers, labels)
-    return Segmentation.of_things(picture, labels, confidence[pieces.label[order]])
-
-
-def _reading_order(middles: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    """Line by line, where a line holds the things within about a thing's height of its first."""
-    x, y = middles.T
-    lines, top, height = np.empty_like(y), -np.inf, np.median(areas) ** 0.5 if len(y) else 0
-    for thing in np.argsort(y):
-        lines[thing] = top = y[thing] if y[thing] > top + height else top
-    return np.lexsort((x, lines))
+        found = find_of_class(picture, find, classifier, options)
+    else:
+        found = find(picture)
+    return Segmentation.of_things(picture, *numbered(found, picture.valid, options))

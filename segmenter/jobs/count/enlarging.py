@@ -10,6 +10,11 @@ from segmenter.jobs.count.view import between
 def drawn(things: Things, kept: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Those that are `kept`, under their own labels."""
     labels = np.where(kept, np.arange(len(kept), dtype=np.int32), 0).take(things.labels)
+    return enlarged(labels, things.view.fine[0], shape)
+
+
+def enlarged(labels: np.ndarray, odds: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Outlines run where the log odds of a thing are 0."""
     if labels.shape == shape:
         return labels
     full = np.zeros(shape, np.int32)
@@ -18,7 +23,7 @@ def drawn(things: Things, kept: np.ndarray, shape: tuple[int, int]) -> np.ndarra
         for cells, side in zip(labels.shape, shape, strict=True)
     )
     starts = np.searchsorted(across, np.arange(labels.shape[1] + 1))
-    _redraw(labels, things.view.fine[0], down, across, starts, full)
+    _redraw(labels, odds, down, across, starts, full)
     return full
 
 

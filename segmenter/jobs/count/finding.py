@@ -4,19 +4,36 @@ import numpy as np
 
 from segmenter.image import Picture
 from segmenter.jobs.count.enlarging import drawn
-from segmenter.jobs.count.scale import LARGE, SURE, best_scale, scale_for, survey, widest
+from segmenter.jobs.count.scale import LARGE, SURE, Ballot, scale_for, survey, widest
 from segmenter.jobs.count.splitting import Things
 from segmenter.jobs.count.view import View
 from segmenter.labels.runs import Runs
 
+Found = tuple[np.ndarray, np.ndarray]
+"""Labels at the picture's size, which may have gaps, and the confidence by label."""
 
-def find_things(picture: Picture, diameter: float | None) -> tuple[np.ndarray, np.ndarray]:
-    """Labels at the picture's size, which may have gaps, and the confidence by label."""
+_NARROWEST = 5  # pixels; an image with a shorter side shows no thing
+
+
+def find_things(picture: Picture, diameter: float | None) -> Found:
     found = [] if diameter else survey(picture)
-    if not (scale := scale_for(diameter) if diameter else best_scale(found, picture)):
-        return np.zeros(picture.shape, np.int32), np.zeros(1)
+    if not diameter and not (ballot := Ballot.of(found, picture)).is_sure.any():
+        return nothing(picture)
+    scale = scale_for(diameter) if diameter else ballot.best_scale()
     suited = (things for things in found if 0.85 < things.view.scale / scale < 1.5)
-    things = next(suited, None) or Things.of(View.of(picture, scale))
+    return with_larger(next(suited, None) or Things.of(View.of(picture, scale)), found, picture)
+
+
+def shows_anything(picture: Picture) -> bool:
+    return min(picture.shape) >= _NARROWEST and (picture.valid is None or bool(picture.valid.any()))
+
+
+def nothing(picture: Picture) -> Found:
+    return np.zeros(picture.shape, np.int32), np.zeros(1)
+
+
+def with_larger(things: Things, found: list[Things], picture: Picture) -> Found:
+    """The things of one view, and those too large for it that coarser ones have `found`."""
     labels, confidence = drawn(things, things.confidence > 0, picture.shape), things.confidence
     least = LARGE / things.view.scale
     for coarser in found:

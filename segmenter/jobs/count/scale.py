@@ -1,14 +1,19 @@
 """How large the things are, from views at several scales, and so at what scale to count them."""
 
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from segmenter.image import Picture
-from segmenter.jobs.count.splitting import Things
+from segmenter.jobs.count.contrast import Gauge
+from segmenter.jobs.count.splitting import Things, Usual
 from segmenter.jobs.count.view import View
 
 # Diameters in a view's pixels. The network counts things from _SMALL to LARGE about equally well.
 # Shrinking them to _BEST saves time, and large ones can afford _FINE for their outlines.
 _SMALL, _BEST, _FINE, LARGE = 9, 17, 24, 45
+_LEAN = 11.5  # costs under 0.01 of object F1
 SURE = 0.87  # what the network makes of noise, rims and shadows seldom has this confidence
 _SHRINK = 3
 _CLEAR = 20  # pixels; smaller things are a blur in the first view
@@ -17,30 +22,76 @@ _WIDEST = 330  # pixels, or half the image if that is more
 _SHARP = 12  # a thing's vote is this power of its confidence
 
 
-def survey(picture: Picture) -> list[Things]:
+class Ballot(NamedTuple):
+    """What the candidates of several views say, with an entry for each."""
+
+    diameter: np.ndarray
+    contrast: np.ndarray
+    votes: np.ndarray
+    is_sure: np.ndarray
+
+    @classmethod
+    def of(cls, found: list[Things], picture: Picture) -> Self:
+        diameter, contrast, confidence = np.hstack(
+            [np.empty((3, 0)), *([t.diameter, t.contrast, t.confidence] for t in found)]
+        )
+        # What fills the image may be a dish, and so decides only where there is nothing else.
+        weight = np.where(diameter > min(picture.shape) / 2, 0.03, 1)
+        fits = diameter < widest(picture)
+        return cls(
+            diameter, contrast, weight * confidence**_SHARP * fits, fits & (confidence > SURE)
+        )
+
+    @classmethod
+    def joined(cls, ballots: Iterable[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*ballots, strict=True)))
+
+    def typical(self) -> float:
+        """Large things weigh a little more, so that dust does not decide."""
+        weights = self.votes * np.sqrt(self.diameter)
+        return np.quantile(self.diameter, 0.5, weights=weights, method="inverted_cdf")
+
+    def quantile(self, share: float) -> float:
+        return np.quantile(self.diameter, share, weights=self.votes, method="inverted_cdf")
+
+    def best_scale(self) -> float:
+        """For the typical thing, or somewhat finer for the smaller ones."""
+        small, typical = self.quantile(0.2), self.typical()
+        return max(scale_for(typical), min(_SMALL / small, LARGE / typical, 1))
+
+    def lean_scale(self) -> float:
+        """Where there is much to count, a view is as small as the network allows."""
+        least = max(_LEAN / self.typical(), _SMALL / self.quantile(0.2), 0.5)
+        return min(self.best_scale(), least)
+
+    def usual(self) -> Usual:
+        typical = self.typical()
+        alike = (self.votes > 0) & (self.diameter > typical / 1.5) & (self.diameter < typical * 1.5)
+        contrast = np.average(self.contrast[alike], weights=self.votes[alike])
+        return Usual(np.pi / 4 * typical**2, contrast)
+
+
+def survey(picture: Picture, gauge: Gauge | None = None) -> list[Things]:
     """Finest first: at a third, a ninth and so on, and at full size unless those leave no doubt."""
-    found, scale = [], 1 / _SHRINK
-    while min(picture.shape) * scale >= _SMALLEST_VIEW:
-        found.append(Things.of(View.of(picture, scale)))
-        if widest(picture) * scale < LARGE:
-            break
-        scale /= _SHRINK
+    found = coarser(picture, 1, gauge)
     if _leave_no_doubt(found, picture):
         return found
-    return [Things.of(View.of(picture, 1)), *found]
+    return [Things.of(View.of(picture, 1, gauge)), *found]
+
+
+def coarser(picture: Picture, scale: float, gauge: Gauge | None) -> list[Things]:
+    """At a third of this scale, a ninth and so on, until the widest thing would be in view."""
+    found = []
+    while min(picture.shape) * (scale := scale / _SHRINK) >= _SMALLEST_VIEW:
+        found.append(Things.of(View.of(picture, scale, gauge)))
+        if widest(picture) * scale < LARGE:
+            break
+    return found
 
 
 def widest(picture: Picture) -> float:
     """What is wider than this is a dish or a sheet, even if it is empty."""
     return max(_WIDEST, min(picture.shape) / 2)
-
-
-def best_scale(found: list[Things], picture: Picture) -> float | None:
-    """For the typical thing, or somewhat finer for the smaller ones. None for an empty field."""
-    if not (sizes := _sizes(found, picture)):
-        return None
-    small, typical = sizes
-    return max(scale_for(typical), min(_SMALL / small, LARGE / typical, 1))
 
 
 def scale_for(diameter: float) -> float:
@@ -52,26 +103,8 @@ def scale_for(diameter: float) -> float:
 
 def _leave_no_doubt(found: list[Things], picture: Picture) -> bool:
     """Clumps of smaller things can pass for things, but not for many sure ones."""
-    if not (sizes := _sizes(found, picture)) or sizes[1] < _CLEAR:
+    ballot = Ballot.of(found, picture)
+    if not ballot.is_sure.any() or ballot.typical() < _CLEAR:
         return False
-    confidence = max(found, key=lambda things: _votes(things, picture).sum()).confidence
+    confidence = max(found, key=lambda one: Ballot.of([one], picture).votes.sum()).confidence
     return int(np.sum(confidence > SURE)) >= max(3, 0.6 * int(np.sum(confidence > 0)))
-
-
-def _sizes(found: list[Things], picture: Picture) -> tuple[float, float] | None:
-    """A small and a typical diameter over all views, if any thing is sure."""
-    if not any(np.any((t.confidence > SURE) & (t.diameter < widest(picture))) for t in found):
-        return None
-    votes = np.concatenate([_votes(things, picture) for things in found])
-    diameters = np.concatenate([things.diameter for things in found])
-    # Large things weigh a little more, so that dust does not decide.
-    return (
-        np.quantile(diameters, 0.2, weights=votes, method="inverted_cdf"),
-        np.quantile(diameters, 0.5, weights=votes * np.sqrt(diameters), method="inverted_cdf"),
-    )
-
-
-def _votes(things: Things, picture: Picture) -> np.ndarray:
-    """What fills the image may be a dish, and so decides only where there is nothing else."""
-    weight = np.where(things.diameter > min(picture.shape) / 2, 0.03, 1)
-    return weight * things.confidence**_SHARP * (things.diameter < widest(picture))

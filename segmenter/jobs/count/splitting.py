@@ -1,7 +1,7 @@
 """From a view to its things: pixels follow the way to a middle, and those that meet are one."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,14 +10,22 @@ from segmenter.jobs.count.view import View, between
 from segmenter.labels.measures import diameters
 from segmenter.labels.pieces import number_sets, unite
 
-_STEPS, _PACE, _FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
-_ARRIVED = 0.01
+STEPS, PACE, FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
+ARRIVED = 0.01
 _LIKELY = 0.55
 _FAINT = 0.3  # of the typical contrast
 _LIKELY_IF_FAINT = 0.8
 _FEWEST_PIXELS = 14  # in the view
 _CRUMB = 0.05  # of the typical area
 _SPECK = 20  # pixels of the picture
+
+
+class Usual(NamedTuple):
+    """Of a typical thing."""
+
+    size: float
+    """In the picture's pixels."""
+    contrast: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +37,33 @@ class Things:
     """By label, in the picture's pixels."""
     confidence: np.ndarray
     """By label. It is 0 for the ground, and for candidates that are no things."""
+    contrast: np.ndarray
+    """By label: how far it stands out from the ground."""
 
     @classmethod
-    def of(cls, view: View) -> Self:
+    def of(cls, view: View, usual: Usual | None = None) -> Self:
         labels = np.zeros(view.shape, np.int32)
         area, chance, contrast, depth = _gather(view.fine, view.way, view.contrast, labels)
         chance, contrast = (total / area.clip(1) for total in (chance, contrast))
-        confidence = chance * np.minimum(1.25 / (1 + np.exp(-depth)), 1)
-        confidence[(confidence < _LIKELY) | (area < _FEWEST_PIXELS)] = 0
-        if (kept := confidence > 0).any():
-            # The network sees only a thing's surroundings, not what the others are like.
-            surer = confidence >= np.median(confidence[kept])
-            usual_area, usual_contrast = np.median([area[surer], contrast[surer]], axis=1)
-            least = np.clip(_SPECK * view.scale**2, _CRUMB * usual_area, usual_area / 2)
-            is_ghost = (contrast < _FAINT * usual_contrast) & (confidence < _LIKELY_IF_FAINT)
-            confidence[is_ghost | (area < least)] = 0
-        return cls(view, labels, diameters(area) / view.scale, confidence)
+        confidence = chance * np.minimum(1.25 / (1 + np.exp(-depth)), 1) * (area >= _FEWEST_PIXELS)
+        confidence = sifted(confidence, area / view.scale**2, contrast, usual)
+        return cls(view, labels, diameters(area) / view.scale, confidence, contrast)
+
+
+def sifted(
+    confidence: np.ndarray, size: np.ndarray, contrast: np.ndarray, usual: Usual | None = None
+) -> np.ndarray:
+    """With 0 for unlikely candidates, dust and ghosts.
+
+    The network sees only a thing's surroundings, not what the others are like.
+    """
+    if not (is_likely := confidence >= _LIKELY).any():
+        return np.zeros_like(confidence)
+    surer = confidence >= np.median(confidence[is_likely])
+    usual = usual or Usual(*np.median([size[surer], contrast[surer]], axis=1))
+    is_dust = size < np.clip(_SPECK, _CRUMB * usual.size, usual.size / 2)
+    is_ghost = (contrast < _FAINT * usual.contrast) & (confidence < _LIKELY_IF_FAINT)
+    return confidence * (is_likely & ~is_dust & ~is_ghost)
 
 
 @kernel
@@ -59,9 +78,9 @@ def _gather(
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
             if fine[0, y, x] > 0:
-                row, column = _walk(way, y / 2 - 0.25, x / 2 - 0.25, 1, _FIRST_PACE)
+                row, column = _walk(way, y / 2 - 0.25, x / 2 - 0.25, 1, FIRST_PACE)
                 if not end_of[row, column]:
-                    last_row, last_column = _walk(way, float(row), float(column), _STEPS, _PACE)
+                    last_row, last_column = _walk(way, float(row), float(column), STEPS, PACE)
                     sink_at[last_row + 1, last_column + 1] = 1
                     end_of[row, column] = (last_row + 1) * (columns + 2) + last_column + 1
                 labels[y, x] = end_of[row, column]
@@ -94,6 +113,6 @@ def _walk(way: np.ndarray, y: float, x: float, steps: int, pace: float) -> tuple
     for _ in range(steps):
         down, across = between(way[0], y, x), between(way[1], y, x)
         y, x = min(max(y + pace * down, 0), bottom), min(max(x + pace * across, 0), right)
-        if abs(down) + abs(across) < _ARRIVED:
+        if abs(down) + abs(across) < ARRIVED:
             break
     return int(y + 0.5), int(x + 0.5)

@@ -1,17 +1,17 @@
 """The things of one taught class."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from segmenter.image import Picture
 from segmenter.image.resample import resize
+from segmenter.image.working import Span
 from segmenter.jobs import CountOptions
-from segmenter.jobs.classify.chances import Chances
+from segmenter.jobs.classify.chances import Chances, likeliest
 from segmenter.jobs.classify.classifier import Classifier
-from segmenter.jobs.count.finding import find_things
+from segmenter.jobs.count.finding import Found, find_things, nothing
 from segmenter.labels.pieces import Pieces
-
-Found = tuple[np.ndarray, np.ndarray]
-"""Labels, which may have gaps, and the confidence by label."""
 
 _COVERED = 0.5  # of the class, by the things that the picture itself shows, if they are its things
 _OVERLAP = 0.1
@@ -19,21 +19,28 @@ _CRUMB = 0.25  # of a typical thing's area
 
 
 def find_of_class(
-    picture: Picture, classifier: Classifier, place: int, options: CountOptions
+    picture: Picture,
+    find: Callable[[Picture], Found],
+    classifier: Classifier,
+    options: CountOptions,
+    span: Span | None = None,
 ) -> Found:
     """The picture shows best where things touch. The class's chances show those that it hides."""
-    chances = Chances.of(picture, classifier, options)
-    inside = chances.likeliest()[0] == place
+    chances, place = (
+        Chances.of(picture, classifier, options, span),
+        classifier.place_of(options["of"]),
+    )
+    inside = likeliest(chances.planes, picture.shape)[0] == place
     if picture.valid is not None:
         inside &= picture.valid
-    found = np.zeros(picture.shape, np.int32), np.zeros(1)
+    found = nothing(picture)
     if not inside.any():
         return found
-    seen = _mostly(inside, find_things(picture, options["diameter"]))
+    seen = mostly(inside, find(picture))
     if np.count_nonzero(seen[0]) > _COVERED * np.count_nonzero(inside):
         found = seen
     for more in (find_things(_alone(chances, place), options["diameter"]), _pieces(inside)):
-        found = _joined(found, _mostly(inside, more))
+        found = _joined(found, mostly(inside, more))
     return found
 
 
@@ -52,7 +59,7 @@ def _pieces(inside: np.ndarray) -> Found:
     return labels, np.full(pieces.label.sum() + 1, 0.5)
 
 
-def _mostly(inside: np.ndarray, found: Found) -> Found:
+def mostly(inside: np.ndarray, found: Found) -> Found:
     labels, confidence = found
     return labels * (_shares(found, inside) > 0.5)[labels], confidence
 

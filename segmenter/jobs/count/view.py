@@ -10,8 +10,8 @@ from segmenter.image import Picture
 from segmenter.image.resample import resize
 from segmenter.image.working import working_image
 from segmenter.jit import helper
-from segmenter.jobs.count.contrast import Contrast
-from segmenter.labels.windows import common, whole, widened, within
+from segmenter.jobs.count.contrast import Contrast, Gauge
+from segmenter.labels.windows import between_cuts, cuts, widened, within
 from segmenter.models import STRIDE, shipped
 
 _TILE, _MARGIN = 512, 32
@@ -32,27 +32,34 @@ class View:
     """(h / 2, w / 2): how far the picture is from its ground."""
 
     @classmethod
-    def of(cls, picture: Picture, scale: float) -> Self:
-        shape, packed = _packed(_planes(picture, scale))
-        return cls(shape, scale, *_answers(packed), np.abs(packed[0]))
+    def of(cls, picture: Picture, scale: float, gauge: Gauge | None = None) -> Self:
+        return cls.of_planes(planes_of(picture, scale, gauge), scale)
+
+    @classmethod
+    def of_planes(cls, planes: np.ndarray, scale: float = 1) -> Self:
+        packed = _packed(planes)
+        return cls(planes.shape[1:], scale, *_answers(packed), np.abs(packed[0]))
 
 
-def _planes(picture: Picture, scale: float) -> np.ndarray:
-    working = working_image(picture, picture.shape[0] * picture.shape[1] * scale**2)
-    planes = Contrast.of(working.planes, working.valid)(working.planes)
+def planes_of(picture: Picture, scale: float, gauge: Gauge | None) -> np.ndarray:
+    """Up to three, as the network is to see them. With no gauge, the picture is its own."""
+    pixels = picture.shape[0] * picture.shape[1] * scale**2
+    working = working_image(picture, pixels, gauge.span if gauge else None)
+    contrast = gauge.contrast if gauge else Contrast.of(working.planes, working.valid)
+    planes = contrast.leading(len(working.planes))(working.planes)
     if scale <= 1:
         return planes
     return resize(planes, tuple(round(side * scale) for side in picture.shape))
 
 
-def _packed(planes: np.ndarray) -> tuple[tuple[int, int], np.ndarray]:
-    """Their shape, and their pixels packed by fours, which the runtime would do far more slowly."""
+def _packed(planes: np.ndarray) -> np.ndarray:
+    """Their pixels by fours, which the runtime would pack far more slowly."""
     cells = (-(-side // STRIDE) * STRIDE // 2 for side in planes.shape[1:])
     packed = np.zeros((12, *cells), np.float32)
     for down, across in product((0, 1), repeat=2):
         part = planes[:, down::2, across::2]
-        packed[2 * down + across :: 4, : part.shape[1], : part.shape[2]] = part
-    return planes.shape[1:], packed
+        packed[2 * down + across :: 4][*map(slice, part.shape)] = part
+    return packed
 
 
 def _answers(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,8 +69,7 @@ def _answers(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         fine, way = network(packed)
         return fine, way
     fine, way = np.empty((2, *shape), np.float32), np.empty((2, *packed.shape[1:]), np.float32)
-    for corner in product(*(range(0, side, _TILE) for side in shape)):
-        tile = common(np.add(corner, [[0], [_TILE]]), whole(shape))
+    for tile in between_cuts(*(cuts(side, _TILE, _MARGIN, STRIDE) for side in shape)):
         seen = widened(tile, _MARGIN, shape)
         answers = network(within(packed, seen // 2))
         for out, answer, step in zip((fine, way), answers, (1, 2), strict=True):

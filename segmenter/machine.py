@@ -1,13 +1,39 @@
-"""How much memory this process and its workers may still take."""
+"""The cores and the memory that this process and its workers may take."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from numbers import Integral
 from pathlib import Path, PurePosixPath
 
+from segmenter.errors import OptionError
+from segmenter.options import Workers
+
+_EACH_THREAD = 700 * 2**20  # bytes
 _OWN_GROUPS, _ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # By version of cgroups: the folder, the limits, the use, and the part of that which is only cache.
 _UNIFIED = "", ("memory.max", "memory.high"), "memory.current", "inactive_file"
 _LEGACY = "memory", ("memory.limit_in_bytes",), "memory.usage_in_bytes", "total_inactive_file"
+
+
+def count_cores() -> int:
+    """Within this process's affinity and its container's quota."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+@contextmanager
+def threads(workers: Workers = None) -> Iterator[Executor]:
+    """For the parts of one image: so many or one for each core, as far as memory goes."""
+    count = count_cores() if workers is None or isinstance(workers, Executor) else workers
+    if not isinstance(count, Integral) or count < 1:
+        raise OptionError(f"workers must be a whole number >= 1 or an Executor, not {workers!r}")
+    executor = ThreadPoolExecutor(max(1, min(count, free_memory() // _EACH_THREAD)))
+    try:
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 def free_memory() -> int:

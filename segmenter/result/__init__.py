@@ -1,7 +1,7 @@
 """What every job returns."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -14,7 +14,7 @@ from segmenter.finishing import FinishOptions
 from segmenter.image import Picture
 from segmenter.image.resample import resize
 from segmenter.labels.drawing import Look, overlay, reduced
-from segmenter.labels.measures import Region, measure
+from segmenter.labels.measures import Region, diameters, measure
 from segmenter.labels.runs import Runs
 from segmenter.options import DEFAULT_CLASS, settled, showing_options
 
@@ -28,7 +28,7 @@ _NOTEBOOK_SIDE = 1000
 @dataclass(frozen=True, eq=False)
 class Segmentation:
     labels: np.ndarray = field(repr=False)
-    """(H, W) int32: segments 1..k by falling area, and 0 for pixels left out.
+    """(H, W) int32, or (Z, H, W): segments 1..k by falling area, and 0 for pixels left out.
 
     Segments made from marks keep the marks' numbers, which may have gaps, objects made from
     boxes keep the boxes' order, and counted things are numbered in reading order.
@@ -48,7 +48,7 @@ class Segmentation:
     solver: str
     """Which solver ran: "amg" or "dense", or "direct" for hints, a prior or many islands."""
     picture: Picture = field(repr=False)
-    """The upright source."""
+    """The upright source. A volume's slices lie below one another."""
     nodes: np.ndarray = field(repr=False)
     """(h, w) int32 at the working resolution: each pixel's graph node, or -1 if left out."""
     weights: sparse.csr_array = field(repr=False)
@@ -64,6 +64,7 @@ class Segmentation:
 
     @classmethod
     def of_things(cls, picture: Picture, labels: np.ndarray, confidence: np.ndarray) -> Self:
+        """With no graph."""
         return cls(
             labels=labels,
             k=len(confidence),
@@ -92,6 +93,14 @@ class Segmentation:
         """The same result with these classes: one name for all segments, or one for each."""
         return replace(self, classes=(classes,) * self.k if isinstance(classes, str) else classes)
 
+    def as_classes(
+        self,
+        names: Sequence[str],
+        legend: Mapping[int, tuple[int, int, int]],
+        chances: np.ndarray | None = None,
+    ) -> Self:
+        return replace(self, classes=names, legend=legend, chances=chances, is_count=False)
+
     def classes_by_label(self) -> dict[int, str]:
         return dict(zip(self._numbers, self.classes, strict=True))
 
@@ -102,7 +111,7 @@ class Segmentation:
 
     def masks(self) -> np.ndarray:
         """(k, H, W) bool: one mask for each segment, by rising label."""
-        return self.labels == np.array(self._numbers, int)[:, None, None]
+        return self.labels == np.array(self._numbers, int).reshape(-1, *[1] * self.labels.ndim)
 
     def probabilities(self) -> np.ndarray:
         """(classes, H, W) float32: each class's chance, and 0 where pixels are left out.
@@ -127,9 +136,7 @@ class Segmentation:
 
     def table(self) -> dict[str, np.ndarray]:
         """The columns of the `table` output, by rising label, as `pandas.DataFrame` takes them."""
-        from segmenter.labels.table import measures
-
-        columns = measures(self.picture, self.labels)
+        columns = self._measures()
         present = np.isin(self._numbers, columns["label"])
         return {
             "label": columns["label"],
@@ -164,6 +171,29 @@ class Segmentation:
 
         return Matte.of(self.picture, self.labels, self.edge or Edge())
 
+    def shown(self) -> np.ndarray:
+        """The one picture that the `overlay` output holds."""
+        return self.overlay()
+
+    def diameters(self) -> np.ndarray:
+        """In pixels, by rising label."""
+        runs = Runs.of(self.labels)
+        return diameters(runs.totals(runs.lengths)[runs.numbers > 0])
+
+    def parts(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Label images that hold all segments between them, each after its top left corner."""
+        yield np.zeros(2, int), self.labels
+
+    @property
+    def small(self) -> "Segmentation":
+        """For what needs no full resolution. Only a slide has a smaller one."""
+        return self
+
+    @property
+    def counted_pixels(self) -> int:
+        """How many were not left out."""
+        return self.labels.size if self.picture.valid is None else int(self.picture.valid.sum())
+
     @property
     def look(self) -> Look:
         """How overlays draw it."""
@@ -173,13 +203,19 @@ class Segmentation:
     def _numbers(self) -> list[int]:
         if self.legend:
             return list(self.legend)
-        numbers = Runs.of(self.labels).numbers
+        numbers = Runs.of(self.labels.reshape(self.picture.shape)).numbers
         return numbers[numbers > 0].tolist()
+
+    def _measures(self) -> dict[str, np.ndarray]:
+        from segmenter.labels.table import measures
+        from segmenter.labels.tally import Tally
+
+        return measures(Tally.of(self.picture, self.labels), self.picture)
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""
         file, (_, drawn) = io.BytesIO(), self.preview(_NOTEBOOK_SIDE)
-        Image.fromarray(drawn).save(file, "PNG", icc_profile=self.picture.icc_profile)
+        Image.fromarray(drawn).save(file, "PNG", icc_profile=self.small.picture.icc_profile)
         return file.getvalue()
 
 

@@ -1,0 +1,1 @@
+"""Large images, tile by tile, on all cores or on a cluster."""
