@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from segmenter import models
-from training.counting.fitting import fit_counter
+from training.counting.fitting import fit_counter, quantize_counter
 from training.cutouts.detailing import fit_detail
 from training.cutouts.finding import fit_finder
 from training.hints import fit_hints
@@ -29,6 +29,7 @@ RECIPES = {
     "counter": fit_counter,
     "describer": describer,
     "detail": fit_detail,
+    "quick_counter": quantize_counter,
 }
 
 

@@ -8,6 +8,7 @@ _SCENES, _BSDS = "generated scenes", "BSDS500 train"
 _TAUGHT = [_BSDS, _SCENES, "ECSSD's first 400 less those in BSDS500, model-labelled by deep"]
 _OBJECTS = ["DUTS-TR", "ECSSD's first 400", _SCENES]
 _HINTED = ["344 photos of COCO", "DUTS-TR", "collages of them", _SCENES, "simulated hints"]
+_NUCLEI = ["2018 Data Science Bowl, 421 images", _SCENES]
 _DEEP = ["deep_projection", "deep", "deep_judge"]
 
 # An edge's log weight by its level. Steep up to the level at which a boundary counts, so that its
@@ -48,7 +49,8 @@ CARDS = {
     ),
     "learned_hints": _card("learned_hints", _HINTED, {"side": 192}, pretrained=MOBILENET_LARGE),
     "detail": _card("detail", ["DUTS-TR", _SCENES], {}, ["learned_object"]),
-    "counter": _card("counter", ["2018 Data Science Bowl, 421 images", _SCENES], {}),
+    "counter": _card("counter", _NUCLEI, {}),
+    "quick_counter": _card("quick_counter", _NUCLEI, {}, ["counter"]),
     "describer": _card("describer", ["ImageNet-1k"], {}, pretrained=MOBILENET_LARGE),
     "things": _card(
         "things",

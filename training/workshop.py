@@ -73,7 +73,7 @@ def _signature(network):
         layers, _, channels = network.components.shape
         return {"features": torch.zeros(layers, channels, 5, 7)}, ["tokens"]
     if isinstance(network, CountNetwork):
-        return {"packed": torch.zeros(12, 64, 96)}, ["fine", "way"]
+        return {"packed": torch.zeros(12, 64, 96)}, ["cells"]
     if isinstance(network, DetailNetwork):
         return {"packed": torch.zeros(16, 64, 96)}, ["opacity", "doubt"]
     if isinstance(network, Describer):

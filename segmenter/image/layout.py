@@ -37,6 +37,8 @@ def sample_pixels(array: np.ndarray, valid: np.ndarray | None = None) -> np.ndar
 
 def nearest(array: np.ndarray, shape: tuple[int, ...], at: float = 0.5) -> np.ndarray:
     """Resize the first two axes, by taking the pixel that lies so far into each new one."""
+    if array.shape[:2] == shape:
+        return array.copy()
     sides = zip(array.shape, shape, strict=False)
     rows, columns = (((np.arange(new) + at) * old // new).astype(np.intp) for old, new in sides)
-    return array[rows[:, None], columns]
+    return array.take(rows, 0).take(columns, 1)

@@ -36,6 +36,14 @@ class CountNetwork(nn.Module):
 
         Of being a thing and of its depth; at half the size, the way to its middle; and at an
         eighth, of the share of things, and the logarithm of their diameter."""
+        cells, coarse = self._answers(planes)
+        return functional.pixel_shuffle(cells[:, :8], 2), cells[:, 8:], coarse
+
+    def forward(self, planes):
+        """The product unpacks the pixels, which the runtime would do far more slowly."""
+        return self._answers(planes[None])[0][0]  # the coarse answer only helps the fitting
+
+    def _answers(self, planes):
         with torch.autocast("cpu", enabled=False):
             planes = torch.cat([planes, _local_contrast(planes[:, :4])], 1)
         if self.training:
@@ -44,12 +52,7 @@ class CountNetwork(nn.Module):
         for level in reversed(range(len(self.up))):
             coarse = functional.interpolate(self.narrow[level](planes), scale_factor=2)
             levels[level] = planes = self.up[level](levels[level] + coarse)
-        fine = self.fine(planes)
-        return functional.pixel_shuffle(fine[:, :8], 2), fine[:, 8:], self.size(levels[2])
-
-    def forward(self, planes):
-        fine, way, _ = self.logits(planes[None])  # the coarse answer only helps the fitting
-        return fine[0], way[0]
+        return self.fine(planes), self.size(levels[2])
 
 
 def _local_contrast(planes):

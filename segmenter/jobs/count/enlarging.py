@@ -38,16 +38,26 @@ def _redraw(
 ) -> None:
     """`down` and `across` place the picture's pixels in the view, whose columns have `starts`."""
     rows, columns = labels.shape
+    near, found, listed_for = np.empty(columns, np.int32), 0, -1
     for row, y in enumerate(down):
         above, below = labels[int(y)], labels[min(int(y) + 1, rows - 1)]
-        for left in range(columns):
+        if int(y) != listed_for:  # most cells are ground, and are passed over without a branch
+            found, listed_for = 0, int(y)
+            for left in range(columns):
+                right = min(left + 1, columns - 1)
+                near[found] = left
+                found += (above[left] | above[right] | below[left] | below[right]) != 0
+        for left in near[:found]:
             right = min(left + 1, columns - 1)
             around = above[left], above[right], below[left], below[right]
-            for column in range(starts[left], starts[left + 1] if max(around) else 0):
-                if min(around) == max(around):
-                    full[row, column] = around[0]
-                elif between(odds, y, across[column]) > 0:
-                    full[row, column] = _commonest(labels, around, y, across[column])
+            most, rivals = max(around), 0
+            for own in around:
+                rivals += 0 < own < most
+            for column in range(starts[left], starts[left + 1]):
+                if min(around) == most or between(odds, y, across[column]) > 0:
+                    full[row, column] = (
+                        _commonest(labels, around, y, across[column]) if rivals else most
+                    )
 
 
 @helper

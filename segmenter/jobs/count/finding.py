@@ -3,11 +3,12 @@
 import numpy as np
 
 from segmenter.image import Picture
+from segmenter.image.layout import nearest
+from segmenter.jit import kernel
 from segmenter.jobs.count.enlarging import drawn
 from segmenter.jobs.count.scale import LARGE, SURE, Ballot, scale_for, survey, widest
 from segmenter.jobs.count.splitting import Things
 from segmenter.jobs.count.view import View
-from segmenter.labels.runs import Runs
 
 Found = tuple[np.ndarray, np.ndarray]
 """Labels at the picture's size, which may have gaps, and the confidence by label."""
@@ -35,32 +36,40 @@ def nothing(picture: Picture) -> Found:
 def with_larger(things: Things, found: list[Things], picture: Picture) -> Found:
     """The things of one view, and those too large for it that coarser ones have `found`."""
     labels, confidence = drawn(things, things.confidence > 0, picture.shape), things.confidence
-    least = LARGE / things.view.scale
+    diameter = things.diameter
     for coarser in found:
         if coarser.view.scale < things.view.scale:
-            confidence = _add_large(coarser, least, picture, labels, confidence)
+            large = (coarser.confidence > SURE) & (coarser.diameter < widest(picture))
+            large &= coarser.diameter > LARGE / things.view.scale
+            if _add_large(coarser, large, (labels, confidence), diameter):
+                confidence = np.r_[confidence, coarser.confidence]
+                diameter = np.r_[diameter, coarser.diameter]
     return labels, confidence
 
 
-def _add_large(
-    things: Things, least: float, picture: Picture, labels: np.ndarray, confidence: np.ndarray
-) -> np.ndarray:
-    """Draw those on `labels` that hold no sure things, and return the confidence of all."""
-    diameter = things.diameter
-    large = (things.confidence > SURE) & (diameter > least) & (diameter < widest(picture))
+def _add_large(things: Things, large: np.ndarray, found: Found, diameter: np.ndarray) -> bool:
+    """Draw those that hold no sure things over what they hold, with labels after those found."""
+    (labels, confidence), count = found, len(diameter)
     if not large.any():
-        return confidence
-    over, count = drawn(things, large, picture.shape), len(confidence)
-    pixels = np.flatnonzero(over)
-    above, below = over.take(pixels), labels.take(pixels)
-    pairs, shared = np.unique(above * np.int64(count) + below, return_counts=True)
-    runs = Runs.of(labels)
-    area = np.bincount(runs.labels, runs.lengths)
-    area[0] = np.inf  # the ground is held by nothing
-    holders, held = np.divmod(pairs[2 * shared > area[pairs % count]], count)
-    large[holders[confidence[held] > SURE]] = False
-    if len(parts := held[large[holders]]):
-        labels[np.isin(labels, parts)] = 0
-    is_free = large[above] & (labels.take(pixels) == 0)
-    labels.put(pixels[is_free], above[is_free] + count)
-    return np.r_[confidence, things.confidence]
+        return False
+    rows, columns = np.nonzero(large[things.labels])
+    under = nearest(labels, things.labels.shape)[rows, columns]
+    pairs, shared = np.unique(
+        things.labels[rows, columns] * np.int64(count) + under, return_counts=True
+    )
+    holders, held = np.divmod(pairs, count)
+    is_held = (2 * shared > np.pi / 4 * (diameter[held] * things.view.scale) ** 2) & (held > 0)
+    large[holders[is_held & (confidence[held] > SURE)]] = False
+    if not large.any():
+        return False
+    over = drawn(things, large, labels.shape)
+    parts = held[is_held & large[holders]]
+    _draw_over(labels.reshape(-1), np.isin(np.arange(count), parts), over.reshape(-1))
+    return True
+
+
+@kernel
+def _draw_over(labels: np.ndarray, is_gone: np.ndarray, over: np.ndarray) -> None:
+    for pixel in range(len(labels)):
+        if not labels[pixel] or is_gone[labels[pixel]]:
+            labels[pixel] = over[pixel] + len(is_gone) if over[pixel] else 0

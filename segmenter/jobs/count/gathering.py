@@ -4,8 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from segmenter.jit import helper, kernel
-from segmenter.jobs.count.splitting import ARRIVED, FIRST_PACE, PACE, STEPS
+from segmenter.jobs.count.splitting import FIRST_PACE, PACE, STEPS
 from segmenter.jobs.count.view import between
+
+_ARRIVED = 0.01
 
 
 def gathered(odds: np.ndarray, way: np.ndarray) -> np.ndarray:
@@ -44,7 +46,7 @@ def _walk(
     for step in range(steps + 1):
         z = min(max(z + pace * deeper, 0), back)
         y, x = min(max(y + pace * down, 0), bottom), min(max(x + pace * across, 0), right)
-        if step == steps or (step and abs(deeper) + abs(down) + abs(across) < ARRIVED):
+        if step == steps or (step and abs(deeper) + abs(down) + abs(across) < _ARRIVED):
             break
         deeper, down, across = (
             _amid(way[0], z, y, x),

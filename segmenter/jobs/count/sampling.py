@@ -16,6 +16,7 @@ from segmenter.jobs.count.view import View
 from segmenter.jobs.tiles.scan import Scan
 from segmenter.spectral.isolation import isolated
 
+_SHRINK = 5  # which brings things that are too large for a view to the smallest size that will do
 _PATCH = 384  # pixels a side
 _PATCHES = 12, 120  # the second many only where the first show nothing
 _FOR_OVERVIEW = 100  # pixels; a wider thing is better judged there than in a patch
@@ -48,7 +49,7 @@ class Finder:
         if not shows_anything(picture) or picture.values.min() == picture.values.max():
             return nothing(picture)
         things = Things.of(View.of(picture, self.scale, self.gauge), self.usual)
-        larger = coarser(picture, self.scale, self.gauge) if self.usual else []
+        larger = coarser(picture, self.scale, self.gauge, _SHRINK) if self.usual else []
         return with_larger(things, larger, picture)
 
 

@@ -13,7 +13,7 @@ from segmenter.jobs.count.view import View
 # Diameters in a view's pixels. The network counts things from _SMALL to LARGE about equally well.
 # Shrinking them to _BEST saves time, and large ones can afford _FINE for their outlines.
 _SMALL, _BEST, _FINE, LARGE = 9, 17, 24, 45
-_LEAN = 11.5  # costs under 0.01 of object F1
+_LEAN = 0.7  # of the full size; less would lose the small things that get few votes
 SURE = 0.87  # what the network makes of noise, rims and shadows seldom has this confidence
 _SHRINK = 3
 _CLEAR = 20  # pixels; smaller things are a blur in the first view
@@ -61,8 +61,7 @@ class Ballot(NamedTuple):
 
     def lean_scale(self) -> float:
         """Where there is much to count, a view is as small as the network allows."""
-        least = max(_LEAN / self.typical(), _SMALL / self.quantile(0.2), 0.5)
-        return min(self.best_scale(), least)
+        return min(self.best_scale(), max(_SMALL / self.quantile(0.2), _LEAN))
 
     def usual(self) -> Usual:
         typical = self.typical()
@@ -79,10 +78,12 @@ def survey(picture: Picture, gauge: Gauge | None = None) -> list[Things]:
     return [Things.of(View.of(picture, 1, gauge)), *found]
 
 
-def coarser(picture: Picture, scale: float, gauge: Gauge | None) -> list[Things]:
+def coarser(
+    picture: Picture, scale: float, gauge: Gauge | None, shrink: int = _SHRINK
+) -> list[Things]:
     """At a third of this scale, a ninth and so on, until the widest thing would be in view."""
     found = []
-    while min(picture.shape) * (scale := scale / _SHRINK) >= _SMALLEST_VIEW:
+    while min(picture.shape) * (scale := scale / shrink) >= _SMALLEST_VIEW:
         found.append(Things.of(View.of(picture, scale, gauge)))
         if widest(picture) * scale < LARGE:
             break

@@ -11,7 +11,7 @@ from segmenter.labels.measures import diameters
 from segmenter.labels.pieces import number_sets, unite
 
 STEPS, PACE, FIRST_PACE = 20, 1.2, 0.75  # in cells of two pixels
-ARRIVED = 0.01
+_ABREAST = 64  # paths; each step waits for the last, so one by one they would leave the core idle
 _LIKELY = 0.55
 _FAINT = 0.3  # of the typical contrast
 _LIKELY_IF_FAINT = 0.8
@@ -75,15 +75,26 @@ def _gather(
     # Each pixel takes one step by itself. From there, all that reach a cell share its path.
     end_of = np.zeros((rows, columns), np.int32)
     sink_at = np.zeros((rows + 1, columns + 2), np.int32)  # with a border above and at the sides
+    starts, count = np.empty((rows * columns, 2), np.float32), 0
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
             if fine[0, y, x] > 0:
-                row, column = _walk(way, y / 2 - 0.25, x / 2 - 0.25, 1, FIRST_PACE)
+                down, across = _step(way, y / 2 - 0.25, x / 2 - 0.25, FIRST_PACE)
+                row, column = int(down + 0.5), int(across + 0.5)
                 if not end_of[row, column]:
-                    last_row, last_column = _walk(way, float(row), float(column), STEPS, PACE)
-                    sink_at[last_row + 1, last_column + 1] = 1
-                    end_of[row, column] = (last_row + 1) * (columns + 2) + last_column + 1
+                    starts[count, 0], starts[count, 1] = row, column
+                    count += 1
+                    end_of[row, column] = count
                 labels[y, x] = end_of[row, column]
+    ends = np.empty(count + 1, np.int32)
+    for first in range(0, count, _ABREAST):
+        some = starts[first : min(first + _ABREAST, count)]
+        for _ in range(STEPS):
+            for place in range(len(some)):
+                some[place, 0], some[place, 1] = _step(way, some[place, 0], some[place, 1], PACE)
+        for place in range(len(some)):
+            row, column = int(some[place, 0] + 0.5) + 1, int(some[place, 1] + 0.5) + 1
+            sink_at[row, column], ends[first + place + 1] = 1, row * (columns + 2) + column
     sinks = sink_at.reshape(-1)
     parent, count = np.zeros(sinks.sum() + 1, np.int32), 0
     for cell in range(len(sinks)):
@@ -98,21 +109,17 @@ def _gather(
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
             if labels[y, x]:
-                labels[y, x] = own = parent[sinks[labels[y, x]]]
+                labels[y, x] = own = parent[sinks[ends[labels[y, x]]]]
                 totals[0, own] += 1
-                totals[1, own] += 1 / (1 + np.exp(-fine[0, y, x]))
+                totals[1, own] += np.float32(1) / (np.float32(1) + np.exp(-fine[0, y, x]))
                 totals[2, own] += contrast[y // 2, x // 2]
                 totals[3, own] = max(totals[3, own], fine[1, y, x])
     return totals
 
 
 @helper
-def _walk(way: np.ndarray, y: float, x: float, steps: int, pace: float) -> tuple[int, int]:
+def _step(way: np.ndarray, y: float, x: float, pace: float) -> tuple[float, float]:
     bottom, right = way.shape[1] - 1.001, way.shape[2] - 1.001
     y, x = min(max(y, 0), bottom), min(max(x, 0), right)
-    for _ in range(steps):
-        down, across = between(way[0], y, x), between(way[1], y, x)
-        y, x = min(max(y + pace * down, 0), bottom), min(max(x + pace * across, 0), right)
-        if abs(down) + abs(across) < ARRIVED:
-            break
-    return int(y + 0.5), int(x + 0.5)
+    y, x = y + pace * between(way[0], y, x), x + pace * between(way[1], y, x)
+    return min(max(y, 0), bottom), min(max(x, 0), right)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _SIDE, _MARGIN = 1440, 64  # in the view
 _LONGEST_SIDE, _WIDEST_MARGIN = 4096, 1024  # in the image, which bounds a worker's memory
+_FOR_CONTEXT = 0.4
 _LEFT_OVER = 0.4  # less of a thing, beside what neighbours have taken, is a thing of theirs
 
 
@@ -63,7 +64,9 @@ def count_tiles(
             margin if math.prod(scan.shape) <= MAX_PIXELS else min(margin, _WIDEST_MARGIN)
         )
         side = max(min(round(_SIDE / scale), _LONGEST_SIDE), 4 * margin)
-        work = partial(_count_tile, scan, find, sorted({margin, side // 4}))
+        work = partial(
+            _count_tile, scan, find, sorted({margin, min(2 * margin, side // 4), side // 4})
+        )
         parts = in_turns(work, scan.shape, side, executor, scan.source.name)
     every = Tally.joined([one.tally for one in parts])
     kept = np.flatnonzero(passing(every.area, every.touches_edge, options))
@@ -94,7 +97,9 @@ def _count_tile(
         *map(np.concatenate, zip((np.empty((0, 2), int), np.empty(0, int)), *rims, strict=True))
     )
     for margin in margins:  # a wider one only if a thing reaches beyond the first
-        seen = widened(tile.core, margin, scan.shape)
+        seen = widened(
+            tile.core, margin * _shares(tile) if margin == margins[0] else margin, scan.shape
+        )
         picture = scan.picture(seen)
         labels, confidence = _own(find(picture), picture, seen, tile, taken)
         tally = Tally.of(picture, labels, (seen[0], scan.shape))
@@ -136,6 +141,15 @@ def _own(found: Found, picture: Picture, seen: np.ndarray, tile: Tile, taken: Ov
     kept = (pieces.label > 0) & pieces.largest() & (np.bincount(pieces.of_run, is_in) > 0)
     kept &= left[pieces.label] >= _LEFT_OVER * whole[pieces.label]
     return pieces.paint(kept * kept.cumsum(), labels), confidence[pieces.label[kept]]
+
+
+def _shares(tile: Tile) -> np.ndarray:
+    """Of the margin, at each side. What crosses into an earlier tile is that one's to see whole."""
+    shares = np.ones((2, 2))
+    for core in tile.earlier.values():
+        if (core == tile.core).any():  # not diagonal
+            shares[core[::-1] == tile.core] = _FOR_CONTEXT
+    return shares
 
 
 def _open_sides(seen: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

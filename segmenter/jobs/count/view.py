@@ -9,17 +9,19 @@ import numpy as np
 from segmenter.image import Picture
 from segmenter.image.resample import resize
 from segmenter.image.working import working_image
-from segmenter.jit import helper
+from segmenter.jit import helper, kernel
 from segmenter.jobs.count.contrast import Contrast, Gauge
-from segmenter.labels.windows import between_cuts, cuts, widened, within
-from segmenter.models import STRIDE, shipped
+from segmenter.labels.windows import between_cuts, cuts, sides, widened, within
+from segmenter.models import STRIDE, Model, shipped
 
-_TILE, _MARGIN = 512, 32
+_EXACT, _QUICK = ("counter", 512), ("quick_counter", 800)  # with tiles that fit the cache
+_MARGIN = 32
+_LARGE = 1_100_000  # pixels
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Its planes reach on to whole strides."""
+    """`fine` and `way` reach on to whole strides."""
 
     shape: tuple[int, int]
     scale: float
@@ -33,12 +35,19 @@ class View:
 
     @classmethod
     def of(cls, picture: Picture, scale: float, gauge: Gauge | None = None) -> Self:
-        return cls.of_planes(planes_of(picture, scale, gauge), scale)
+        planes = planes_of(picture, scale, gauge)
+        return cls.of_planes(planes, scale, gauge is not None or planes[0].size > _LARGE)
 
     @classmethod
-    def of_planes(cls, planes: np.ndarray, scale: float = 1) -> Self:
-        packed = _packed(planes)
-        return cls(planes.shape[1:], scale, *_answers(packed), np.abs(packed[0]))
+    def of_planes(cls, planes: np.ndarray, scale: float = 1, is_quick: bool = True) -> Self:
+        """The network in 8 bits is nearly as good, and worth it where there is much to see."""
+        name, side = _QUICK if is_quick else _EXACT
+        return cls(
+            planes.shape[1:],
+            scale,
+            *_answers(shipped(name), planes, side),
+            np.abs(planes[0, ::2, ::2]),
+        )
 
 
 def planes_of(picture: Picture, scale: float, gauge: Gauge | None) -> np.ndarray:
@@ -52,9 +61,22 @@ def planes_of(picture: Picture, scale: float, gauge: Gauge | None) -> np.ndarray
     return resize(planes, tuple(round(side * scale) for side in picture.shape))
 
 
-def _packed(planes: np.ndarray) -> np.ndarray:
+def _answers(network: Model, planes: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """In tiles, so that the network's memory does not grow with the image."""
+    rows, columns = shape = tuple(-(-length // STRIDE) * STRIDE for length in planes.shape[1:])
+    fine = np.empty((2, rows, columns), np.float32)
+    way = np.empty((2, rows // 2, columns // 2), np.float32)
+    if rows * columns <= (side + 2 * _MARGIN) ** 2:
+        side = max(shape)
+    for tile in between_cuts(*(cuts(length, side, _MARGIN, STRIDE) for length in shape)):
+        seen = widened(tile, _MARGIN, shape)
+        [cells] = network(_packed(within(planes, seen), sides(seen) // 2))
+        _unpack(cells, *seen[0] // 2, *(tile // 2).ravel(), fine, way)
+    return fine, way
+
+
+def _packed(planes: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """Their pixels by fours, which the runtime would pack far more slowly."""
-    cells = (-(-side // STRIDE) * STRIDE // 2 for side in planes.shape[1:])
     packed = np.zeros((12, *cells), np.float32)
     for down, across in product((0, 1), repeat=2):
         part = planes[:, down::2, across::2]
@@ -62,19 +84,33 @@ def _packed(planes: np.ndarray) -> np.ndarray:
     return packed
 
 
-def _answers(packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """In tiles, so that the network's memory does not grow with the image."""
-    network, shape = shipped("counter"), (2 * packed.shape[1], 2 * packed.shape[2])
-    if shape[0] * shape[1] <= (_TILE + 2 * _MARGIN) ** 2:
-        fine, way = network(packed)
-        return fine, way
-    fine, way = np.empty((2, *shape), np.float32), np.empty((2, *packed.shape[1:]), np.float32)
-    for tile in between_cuts(*(cuts(side, _TILE, _MARGIN, STRIDE) for side in shape)):
-        seen = widened(tile, _MARGIN, shape)
-        answers = network(within(packed, seen // 2))
-        for out, answer, step in zip((fine, way), answers, (1, 2), strict=True):
-            within(out, tile // step)[:] = within(answer, (tile - seen[0]) // step)
-    return fine, way
+@kernel
+def _unpack(
+    cells: np.ndarray,
+    first_row: int,
+    first_column: int,
+    top: int,
+    left: int,
+    bottom: int,
+    right: int,
+    fine: np.ndarray,
+    way: np.ndarray,
+) -> None:
+    """A cell holds each of `fine` for its four pixels, and then `way`."""
+    for plane in range(2):
+        for row in range(top, bottom):
+            y, x = row - first_row, left - first_column
+            for down in range(2):
+                even, odd = (
+                    cells[4 * plane + 2 * down, y][x:],
+                    cells[4 * plane + 2 * down + 1, y][x:],
+                )
+                line = fine[plane, 2 * row + down][2 * left :]
+                for cell in range(right - left):
+                    line[2 * cell], line[2 * cell + 1] = even[cell], odd[cell]
+            steps, line = cells[8 + plane, y][x:], way[plane, row][left:]
+            for cell in range(right - left):
+                line[cell] = steps[cell]
 
 
 @helper

@@ -6,7 +6,7 @@ That leaves no seams, and gives the same result however many workers there are.
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -17,7 +17,8 @@ import numpy as np
 from segmenter.labels.tally import Tally
 from segmenter.labels.windows import between_cuts, cuts
 
-_LAG = 8  # rows between one turn and the next: enough to keep workers busy, and few rims waiting
+_LAG = 8  # rows between one turn and the next: enough to keep all workers busy
+_LEAST_AHEAD = 64
 _SECONDS_BETWEEN_LINES = 10
 
 log = logging.getLogger("segmenter")
@@ -59,30 +60,33 @@ def in_turns(
     name: str,
 ) -> list[Part]:
     """`work` is given a tile, and the rims of its earlier neighbours."""
-    tiles, futures = _tiles(shape, side), dict[int, Future[Part]]()
-    said = time.monotonic()
-
-    def finished(number: int) -> Part:
-        nonlocal said
-        part = futures[number].result()
-        if time.monotonic() - said > _SECONDS_BETWEEN_LINES:
-            said, done = time.monotonic(), sum(future.done() for future in futures.values())
-            log.info("%s: %d/%d tiles", name, done, len(tiles))
-        return part
-
+    waiting, parts, said = _tiles(shape, side), dict[int, Part](), time.monotonic()
+    flying, total = dict[Future[Part], int](), len(waiting)
+    reach = _LAG * shape[1] // side + _LEAST_AHEAD  # or all rims of the first turn would pile up
     try:
-        for tile in tiles:
-            rims = [finished(number).rims.pop(tile.number) for number in tile.earlier]
-            futures[tile.number] = executor.submit(partial(work, tile, rims))
-        return [finished(number) for number in sorted(futures)]
+        while waiting or flying:
+            ahead = waiting[: max(reach - len(flying), 0)]
+            for tile in (tile for tile in ahead if tile.earlier.keys() <= parts.keys()):
+                rims = [parts[number].rims.pop(tile.number) for number in tile.earlier]
+                flying[executor.submit(partial(work, tile, rims))] = tile.number
+            waiting[: len(ahead)] = [
+                tile for tile in ahead if not tile.earlier.keys() <= parts.keys()
+            ]
+            wait(flying, timeout=1, return_when=FIRST_COMPLETED)  # it misses cancelled ones
+            for future in [future for future in flying if future.done()]:
+                parts[flying.pop(future)] = future.result()
+            if time.monotonic() - said > _SECONDS_BETWEEN_LINES:
+                said = time.monotonic()
+                log.info("%s: %d/%d tiles", name, len(parts), total)
     finally:
-        for future in futures.values():
+        for future in flying:
             future.cancel()
+    return [parts[number] for number in range(total)]
 
 
 def _tiles(shape: tuple[int, int], side: int) -> list[Tile]:
     """In their order of work, and numbered in reading order. Each is over half `side` wide."""
-    rows, columns = (cuts(length, side, margin=side // 16) for length in shape)
+    rows, columns = (cuts(length, side, margin=side // 8) for length in shape)
     places = list(product(range(len(rows) - 1), range(len(columns) - 1)))
     numbers, cores = {place: n for n, place in enumerate(places)}, [*between_cuts(rows, columns)]
     turns = [row + _LAG * (2 * (row % 2) + column % 2) for row, column in places]
