@@ -14,7 +14,7 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 from segmenter.errors import SegmenterError
-from segmenter.machine import free_memory
+from segmenter.machine import count_cores, free_memory
 from segmenter.options import Workers
 
 SCHEDULER_LOST = (
@@ -50,6 +50,10 @@ class Pool:
         future: Future[Any] = Future()
         future.set_result(function(argument))
         return future
+
+    def threads_each(self, jobs: int | None) -> int | None:
+        """For the tiles or slices of one task: its share of the cores. None is all."""
+        return jobs if self.width == 1 else max((jobs or count_cores()) // self.width, 1)
 
     @contextmanager
     def for_tiles(self, jobs: int | None) -> Iterator[Workers]:
@@ -159,6 +163,9 @@ class Cluster(Pool):
     def submit(self, function: Callable[[Any], Any], argument: Any) -> Future[Any]:
         with self._connected():
             return self._executor.submit(function, argument)
+
+    def threads_each(self, jobs: int | None) -> int:
+        return 1
 
     @contextmanager
     def for_tiles(self, jobs: int | None) -> Iterator[Workers]:

@@ -149,14 +149,15 @@ class Run:
 
         others, jobs = images(), self.request.run["jobs"]
         first = list(islice(others, 1))  # which may show that a file is a stack
-        first += islice(others, (jobs or count_cores()) - 1 if self.total > self.few else 0)
+        if first and self.total > self.few:
+            first += islice(others, (jobs or count_cores()) - 1)
         if not (first or slides):
             return
         with closing(self._pool(len(first))) as pool:
             weighting = self.request.weighting
             if (weighting and weighting.backbone) or isinstance(pool, Cluster):
                 finish(pool.submit(check_worker, (first or slides)[0]), pool)
-            each = 1 if isinstance(pool, Cluster) else max((jobs or count_cores()) // pool.width, 1)
+            each = pool.threads_each(jobs)
             shared = (task.with_workers(each) for task in chain(first, others))
             for task, outcome in dispatch(shared, pool):
                 on_item(self._commit(task.path, task.record, outcome, folder))

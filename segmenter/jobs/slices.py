@@ -11,15 +11,18 @@ import numpy as np
 from segmenter.errors import within_memory
 from segmenter.graph.regions import RegionGraph, distinct_pairs, symmetric
 from segmenter.graph.similar import link_lookalikes
+from segmenter.graph.tracks import squared_gaps_of_tracks
 from segmenter.image.stack import Stack
 from segmenter.image.working import working_image
-from segmenter.options import GraphOptions
+from segmenter.options import CutOptions, GraphOptions, settled
 from segmenter.pipeline import ImageGraph
 from segmenter.weights.affinity import Affinity
 
 _SAMPLED_PIXELS = 4_000_000  # for the range of values
 _IN_FULL = 100  # slices that get all the superpixels asked for; more share as many
 _PIXELS_EACH, _FEWEST = 32, 200
+_CLEAR_STEP = 0.1  # of the range of values
+_THINNEST = 2  # a segment's volume, over the area of the weakest boundary that could hold it
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +67,7 @@ def stack_graph(stack: Stack, options: GraphOptions, executor: Executor) -> Stac
     slices = [*executor.map(lambda picture: ImageGraph.of(picture, each, span), stack.slices())]
     spacing = stack.aspect * slices[0].working.shape[1] / width
     graph = _linked([one.graph for one in slices], spacing)
-    affinity = _affinity(slices, graph, depth * spacing)
+    affinity = _affinity(slices, [*executor.map(_regions, slices)], graph, spacing)
     weights, looks = symmetric(graph.pairs, affinity.weights, len(graph)), None
     if options["graph"] == "similar" and len(graph) > 1:
         looks = _looks(slices, affinity)
@@ -103,21 +106,34 @@ def _linked(graphs: list[RegionGraph], spacing: float) -> _Linked:
     return _Linked(_joined(nodes), area, _joined(centres), edges, none, none, _joined(contact))
 
 
-def _affinity(slices: list[ImageGraph], graph: RegionGraph, depth: float) -> Affinity:
+def _regions(image: ImageGraph) -> np.ndarray:
+    return image.partitioner.cut(settled({}, CutOptions), image.affinity.threshold, True).parts
+
+
+def _affinity(
+    slices: list[ImageGraph], regions: list[np.ndarray], graph: RegionGraph, spacing: float
+) -> Affinity:
     """A weighting knows only slices. A link is as strong as their edges of the same contrast."""
     looks = _joined(one.graph.means(one.working.planes) for one in slices)
-    weights, levels = (
-        _joined(getattr(one.affinity, name) for one in slices) for name in ("weights", "levels")
-    )
-    gaps, own = graph.squared_gaps(looks), len(weights)
-    rising = np.sort(np.append(gaps[:own], 0))
-    rank = np.searchsorted(rising, gaps[own:]).clip(max=own)
-    densities = np.sort(np.append(weights / graph.length[:own], 1))[::-1]
-    weights = np.r_[weights, densities[rank] * graph.length[own:]]
-    levels = np.r_[levels, np.sort(np.append(levels, 0))[rank]]
+    weights = _joined(one.affinity.weights for one in slices)
+    levels, own = _joined(one.affinity.levels for one in slices), len(weights)
     # A featureless volume has small eigenvalues merely because it is deep.
-    threshold = min(float(np.median([one.affinity.threshold for one in slices])), 0.3 / depth**2)
-    return Affinity(weights, levels, looks, threshold)
+    thresholds = [one.affinity.threshold for one in slices if len(one.graph.pairs)] or [1]
+    threshold = min(float(np.median(thresholds)), 0.3 / (len(slices) * spacing) ** 2)
+    if own == len(graph.pairs):
+        return Affinity(weights, levels, looks, threshold)
+    firsts = np.cumsum([0, *(parts.max(initial=-1) + 1 for parts in regions[:-1])])
+    region, contact = _joined(map(np.add, regions, firsts)), graph.length[own:]
+    gaps = squared_gaps_of_tracks(region, graph.area, looks, graph.pairs[own:], contact * spacing)
+    within = np.sort(np.append(graph.squared_gaps(looks)[:own], 0))
+    # The last rank is for a step such as no slice has.
+    rank = np.searchsorted(within, gaps).clip(max=own + (gaps > _CLEAR_STEP**2))
+    densities = np.sort(np.append(weights / graph.length[:own], 1))[::-1]
+    weakest = densities[-1] if levels.max(initial=0) > 0.5 else min(densities[-1], threshold)
+    if slices[0].weighting.weighs_pixels:  # or each odd superpixel of a small slice were a segment
+        threshold = min(threshold, weakest / _THINNEST)
+    weights = np.r_[weights, np.append(densities, weakest)[rank] * contact]
+    return Affinity(weights, np.r_[levels, np.r_[0, np.sort(levels), 1][rank]], looks, threshold)
 
 
 def _looks(slices: list[ImageGraph], affinity: Affinity) -> np.ndarray:

@@ -65,6 +65,7 @@ def _smooth(
     starts = np.empty(len(indptr), np.int32)
     columns = np.empty(len(ties), np.int32)
     shares = np.empty(len(ties))
+    slot_of = np.zeros(len(aggregate), np.int32)
     starts[0] = end = 0
     for node in range(len(aggregate)):
         least, degree = FAINT * ties[indptr[node]], 0.0
@@ -76,14 +77,11 @@ def _smooth(
         for at in range(indptr[node] + 1, indptr[node + 1]):
             column = aggregate[indices[at]]
             if ties[at] > least and column != aggregate[node]:
-                slot = own + 1
-                while slot < end and columns[slot] != column:
-                    slot += 1
-                if slot == end:
-                    columns[slot], shares[slot] = column, 0.0
+                if slot_of[column] <= own:  # from an earlier row
+                    slot_of[column], columns[end], shares[end] = end, column, 0.0
                     end += 1
                 share = DAMPING * ties[at] / degree
-                shares[slot] += share
+                shares[slot_of[column]] += share
                 shares[own] -= share
         starts[node + 1] = end
     return starts, columns[:end], shares[:end]

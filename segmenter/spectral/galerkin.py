@@ -6,18 +6,27 @@ from segmenter.jit import kernel
 from segmenter.spectral.blocks import Rows
 
 
-def coarsen(laplacian: Rows, mass: Rows, prolong: Rows, restrict: Rows) -> tuple[Rows, Rows]:
-    """Both products in one pass, as the two matrices have their entries in the same places."""
-    room, size = 2 * len(mass.data), len(restrict.indptr) - 1
-    while True:
-        indptr, indices = np.zeros(size + 1, np.int32), np.empty(room, np.int32)
-        entries = np.empty((2, room))
-        factors = *restrict.unsigned(), *laplacian.unsigned(), mass.data, *prolong.unsigned()
-        if _triple_product(*factors, indptr, indices, entries):
-            used = indptr[-1]
-            stiffness, inertia = (Rows(indptr, indices[:used], data[:used]) for data in entries)
-            return stiffness, inertia
-        room *= 4
+class FillInError(Exception):
+    pass
+
+
+def coarsen(
+    laplacian: Rows, mass: Rows, prolong: Rows, restrict: Rows, most: int = 0
+) -> tuple[Rows, Rows]:
+    """Both products in one pass, as the two matrices have their entries in the same places.
+
+    It gives up once they have over `most` entries, and more than the fine ones.
+    """
+    size = len(restrict.indptr) - 1
+    room = max(most, len(mass.data)) + size + 1
+    indptr, indices = np.zeros(size + 1, np.int32), np.empty(room, np.int32)
+    entries = np.empty((2, room))
+    factors = *restrict.unsigned(), *laplacian.unsigned(), mass.data, *prolong.unsigned()
+    if not _triple_product(*factors, indptr, indices, entries):
+        raise FillInError
+    used = indptr[-1]
+    stiffness, inertia = (Rows(indptr, indices[:used], data[:used]) for data in entries)
+    return stiffness, inertia
 
 
 @kernel

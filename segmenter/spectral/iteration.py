@@ -15,6 +15,7 @@ from segmenter.spectral.multigrid import Hierarchy
 
 ACCURACY = 4e-4  # the error of an eigenvalue, relative to it
 CROWDED = 1e-3  # eigenvalues above this lie close together, so their errors may grow no further
+IN_BULK = 0.1  # of the accuracy, as errors are underestimated among crowded eigenvalues
 ROUNDING = 1e-14  # eigenvalues mean nothing below this
 SHIFT = 0.2  # of the preconditioner, relative to the largest eigenvalue sought
 ROUNDS = (1, 1, 2, 4, 8, 16, 32, 64, 128, 256)  # iterations between checks
@@ -55,7 +56,7 @@ def _converge(
         if iterations > 8:  # LOBPCG gives up when residuals are dependent; noise parts them
             vectors += 1e-6 * vectors.std() * random.standard_normal(vectors.shape)
         # A residual this small passes the check below, whichever modes it lies in.
-        tolerance = 0.1 * np.sqrt(_allowed(values[0]) * shift)
+        tolerance = 0.1 * np.sqrt(_allowed(values[0], hierarchy) * shift)
         with np.printoptions(**_UNPRINTED):  # it prints arrays into its warnings
             values, vectors = lobpcg(
                 finest.laplacian.__matmul__,
@@ -70,10 +71,14 @@ def _converge(
         residuals = finest.laplacian.add_product(vectors, np.multiply(vectors, -values, order="C"))
         errors = np.einsum("ij,ij->j", residuals, precondition(residuals))[:wanted]
         del residuals  # LOBPCG's next round is the peak of memory
-        if (errors <= _allowed(values[:wanted])).all():
+        if (errors <= _allowed(values[:wanted], hierarchy)).all():
             return values[:wanted], vectors[:, :wanted]
     raise ValueError("no convergence")
 
 
-def _allowed(values: np.ndarray) -> np.ndarray:
-    return ACCURACY * values.clip(0, CROWDED) + ROUNDING
+def _allowed(values: np.ndarray, hierarchy: Hierarchy) -> np.ndarray:
+    """A large graph's crowd closer than any clusters are apart, and could be refined for ever."""
+    return (
+        ACCURACY * np.maximum(values.clip(0, CROWDED), hierarchy.large * IN_BULK * values)
+        + ROUNDING
+    )

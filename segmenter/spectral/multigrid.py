@@ -10,9 +10,10 @@ from scipy import linalg
 from segmenter.spectral.aggregation import transfers
 from segmenter.spectral.blocks import Rows
 from segmenter.spectral.dense import coarse_eigenpairs
-from segmenter.spectral.galerkin import coarsen
+from segmenter.spectral.galerkin import FillInError, coarsen
 
 LARGE = 10_000  # nodes from which work on coarse levels is cheap beside an iteration of LOBPCG
+FILL_IN = 2  # times a level's entries, that the next may have
 MAX_STEPS = 5  # on each level of a large graph; then LOBPCG's faster convergence pays
 SETTLED = 0.01  # a step that changes the eigenvalues by a smaller share is the last
 MARGIN = 1.3  # how much too high an eigenvalue may come out, for each level of coarsening
@@ -48,6 +49,7 @@ class Hierarchy:
         self.null, moments = null * root[:, None], null * mass[:, None]
         self.levels: list[Level] = []
         self.reach, self.large = np.inf, len(mass) > LARGE
+        self._has_hubs = False
         inertia = laplacian._replace(data=np.zeros_like(laplacian.data))
         inertia.data[inertia.indptr[:-1]] = mass
         while len(moments) > 4 * modes:
@@ -55,7 +57,7 @@ class Hierarchy:
             quotients = laplacian.diagonal() / inertia.diagonal()
             loosest = np.argpartition(quotients, modes)
             self.reach = min(self.reach, TRUSTED * quotients[loosest[modes]])
-            prolong, restrict = transfers(laplacian, kept=loosest[:modes])
+            prolong, restrict, coarse = self._coarsened(laplacian, inertia, kept=loosest[:modes])
             moments = restrict @ moments
             if self.levels:
                 level = Level(laplacian, inertia, prolong, len(moments))
@@ -63,8 +65,19 @@ class Hierarchy:
                 standard = laplacian.scaled_rows(1 / root).scaled_columns(1 / root)
                 level = Level(standard, None, prolong.scaled_rows(root), len(moments))
             self.levels.append(level)
-            laplacian, inertia = coarsen(laplacian, inertia, prolong, restrict)
+            laplacian, inertia = coarse
         self.values, self.vectors = coarse_eigenpairs(laplacian, inertia, moments)
+
+    def _coarsened(
+        self, laplacian: Rows, mass: Rows, kept: np.ndarray
+    ) -> tuple[Rows, Rows, tuple[Rows, Rows]]:
+        """Smoothing would tie all the neighbours of a hub to each other, on level after level."""
+        transfer = transfers(laplacian, kept, smoothed=not self._has_hubs)
+        try:
+            return *transfer, coarsen(laplacian, mass, *transfer, FILL_IN * len(mass.data))
+        except FillInError:
+            self._has_hubs = True
+            return self._coarsened(laplacian, mass, kept)
 
     def start(
         self, wanted: int, shift: float, random: np.random.Generator

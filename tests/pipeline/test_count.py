@@ -143,7 +143,7 @@ def test_one_channel_is_counted_and_all_are_measured():
 def test_tiles_leave_no_seams(monkeypatch):
     image, truth = discs([(n * 37 % 590, n * 23 + 5, 18) for n in range(22)], (520, 600))
     whole = assert_found(image, truth).labels
-    monkeypatch.setattr(view, "_TILE", 128)
+    monkeypatch.setattr(view, "_EXACT", ("counter", 128))
     assert np.count_nonzero(assert_found(image, truth).labels != whole) < 0.01 * np.sum(truth > 0)
 
 

@@ -1,11 +1,12 @@
 """PNG files, framed here for a compressor that is several times faster than Pillow's encoder."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from isal import isal_zlib
 
+from segmenter.export.formats.deflate import deflated
 from segmenter.image import layout
 from segmenter.reading.resolution import METRES
 
@@ -33,8 +34,11 @@ def encode_png(
 
 def compress_rows(bands: Iterable[np.ndarray]) -> bytes:
     """The data of an image that comes in bands of rows. Each row is kept less the one above."""
-    # On photos ISA-L is three to six times as fast as zlib-ng and libdeflate, for 4% more bytes.
-    compressor, parts, above = isal_zlib.compressobj(1), [], np.uint8(0)
+    return deflated(_filtered(bands))
+
+
+def _filtered(bands: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    above = np.uint8(0)
     for band in bands:
         big_endian = np.ascontiguousarray(band, band.dtype.newbyteorder(">"))
         rows = big_endian.reshape(len(band), -1).view(np.uint8)
@@ -42,8 +46,7 @@ def compress_rows(bands: Iterable[np.ndarray]) -> bytes:
         filtered[:, 0] = _UP_FILTER
         filtered[0, 1:], above = rows[0] - above, rows[-1]
         np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-        parts.append(compressor.compress(filtered))
-    return b"".join([*parts, compressor.flush()])
+        yield filtered
 
 
 def frame_png(
@@ -62,7 +65,7 @@ def frame_png(
         (b"IHDR", struct.pack(">IIBBBBB", width, height, bits, colour_type, 0, 0, 0))
     ]
     if profile:
-        chunks.append((b"iCCP", b"ICC profile\0\0" + isal_zlib.compress(profile)))
+        chunks.append((b"iCCP", b"ICC profile\0\0" + deflated([np.frombuffer(profile, np.uint8)])))
     if palette is not None:
         chunks.append((b"PLTE", palette.tobytes()))
     if pixel_size and pixel_size[2] in METRES:

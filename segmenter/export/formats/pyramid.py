@@ -8,8 +8,8 @@ from typing import IO, Any
 
 import numpy as np
 import tifffile
-from isal import isal_zlib
 
+from segmenter.export.formats.deflate import deflated
 from segmenter.export.formats.tiff import label_type
 from segmenter.labels.tiled import TiledLabels
 from segmenter.labels.windows import between_cuts
@@ -69,6 +69,4 @@ def _tiles(labels: TiledLabels, step: int, dtype: np.dtype, executor: Executor) 
 
 def _compressed(labels: TiledLabels, step: int, dtype: np.dtype, window: np.ndarray) -> list[bytes]:
     run = labels.within(window, step, dtype)
-    return [
-        isal_zlib.compress(tile.copy().data, 1) for tile in np.hsplit(run, run.shape[1] // _TILE)
-    ]
+    return [deflated([tile]) for tile in np.hsplit(run, run.shape[1] // _TILE)]
