@@ -34,7 +34,7 @@ def stack(scratch: Path, ending: str, count: int) -> Callable[[], object]:
 
 
 def with_hubs(nodes: int, groups: int, links: int = 3) -> sparse.csr_array:
-    """Each node links to earlier ones by their degree (Barabási and Albert), mostly in its group."""
+    """Nodes link to earlier ones by their degree (Barabási and Albert), mostly in their group."""
     random, ends = np.random.default_rng(0), [[group] for group in range(groups)]
     pairs = []
     for node in range(groups, nodes):

@@ -31,12 +31,16 @@ def shuffled(blocks: list[Pair], count: int) -> Iterator[Pair]:
         last += int(truth.max())
 
 
-def mosaic(blocks: list[Pair], side: int) -> Pair:
-    across = -(-side // BLOCK)
+def tiling(blocks: list[Pair], across: int) -> Pair:
     image, truth = (
         np.block([[*parts[first : first + across]] for first in range(0, len(parts), across)])
         for parts in zip(*shuffled(blocks, across**2), strict=True)
     )
+    return image, truth
+
+
+def mosaic(blocks: list[Pair], side: int) -> Pair:
+    image, truth = tiling(blocks, -(-side // BLOCK))
     return image[:side, :side].copy(), truth[:side, :side].copy()
 
 

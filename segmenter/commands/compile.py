@@ -21,6 +21,8 @@ def compile_ahead() -> None:
     from segmenter.jobs.cutout import cutout
     from segmenter.jobs.segment import segment
     from segmenter.jobs.teach import teach
+    from segmenter.labels.tiled import TiledLabels, packed
+    from segmenter.labels.windows import whole
     from segmenter.spectral import cluster_points
 
     # Loops are compiled for each type of sample, and some run only on an image that is shrunk.
@@ -39,6 +41,14 @@ def compile_ahead() -> None:
     for dtype in (np.uint8, np.uint16, np.float32):
         large = scene.repeat(2, axis=0).repeat(2, axis=1).astype(dtype)
         cutout(large, boxes=[(250, 150, 750, 650)], points=[(500, 400, 2)]).rgba(background="red")
+    stack = np.stack([scene[::4, ::4]] * 8)
+    count(stack, volume=True, diameter=50)
+    segment(stack, volume=True)
+    tiles = TiledLabels(
+        disc.shape, whole(disc.shape)[None], [packed(disc)], [np.arange(2, dtype=np.int32)]
+    )
+    for dtype in (np.uint8, np.uint16, np.int32):
+        tiles.within(tiles.cores[0], dtype=dtype)
     Draft.blank(disc.shape).painted([(9, 9)], 3)
     teach(scene, k=2)
     count(scene, classifier=classifier, of="class_1")

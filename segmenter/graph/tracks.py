@@ -31,11 +31,33 @@ def squared_gaps_of_tracks(
     iou = shared / (sizes.sum(1) - shared)
     goes_on = iou > _LEAST_IOU
     for ends in pairs.T:  # each must be the other's best match
-        best = np.zeros(count)
-        np.maximum.at(best, ends, iou)
-        goes_on &= iou == best[ends]
+        goes_on &= _best(ends, iou, count)[ends] == np.arange(len(pairs))
     goes_on &= np.square(np.diff(mean_looks(region)[pairs], axis=1)).mean((1, 2)) < _MOST_CHANGE**2
-    ties = sparse.coo_array((np.ones(goes_on.sum()), pairs[goes_on].T), (count, count))
-    track = connected_components(ties, directed=False)[1]
-    gaps = np.square(np.diff(mean_looks(track[region])[track[pairs]], axis=1)).sum((1, 2))
-    return np.where(goes_on | (2 * shared > sizes.min(1)), gaps, np.inf)[index]
+    track, rests_on = _tracks(pairs[goes_on], count), 2 * shared > sizes.min(1)
+
+    def gaps() -> np.ndarray:
+        return np.square(np.diff(mean_looks(track[region])[track[pairs]], axis=1)).sum((1, 2))
+
+    # A slice that cuts a thing's end blends it with what follows. It joins the likelier of the two.
+    before, after = (_best(ends, shared, count) for ends in pairs.T[::-1])
+    ends = np.flatnonzero((np.bincount(track)[track] == 1) & (before >= 0) & (after >= 0))
+    before, after = before[ends], after[ends]
+    likelier = np.where(gaps()[before] < gaps()[after], before, after)
+    is_blend = (
+        (track[pairs[before, 0]] != track[pairs[after, 1]]) & rests_on[before] & rests_on[after]
+    )
+    goes_on[likelier[is_blend]] = True
+    track = _tracks(pairs[goes_on], count)
+    return np.where(goes_on | rests_on, gaps(), np.inf)[index]
+
+
+def _best(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """For each of so many owners, the place of its highest score, or -1."""
+    best, order = np.full(count, -1), np.argsort(scores, kind="stable")
+    np.maximum.at(best, owners[order], np.arange(len(order)))
+    return np.append(order, -1)[best]
+
+
+def _tracks(ties: np.ndarray, count: int) -> np.ndarray:
+    links = sparse.coo_array((np.ones(len(ties)), ties.T), (count, count))
+    return connected_components(links, directed=False)[1]

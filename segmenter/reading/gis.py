@@ -15,6 +15,7 @@ import rasterio
 import tifffile
 from rasterio.enums import Compression, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning
+from rasterio.windows import Window
 
 from segmenter.image.layout import sample_pixels
 from segmenter.image.placement import Placement
@@ -72,7 +73,10 @@ def _is_mask(raster: Raster) -> bool:
 
 def _missing(dataset: Any, raster: Raster, window: np.ndarray | None) -> np.ndarray | None:
     found = [] if raster.missing is None else [raster.missing]
-    flags, part = set(dataset.mask_flag_enums[0]), None if window is None else window.T.tolist()
+    flags, part = (
+        set(dataset.mask_flag_enums[0]),
+        None if window is None else Window.from_slices(*window.T.tolist()),
+    )
     if flags == {MaskFlags.nodata}:
         found.append(no_data(raster.samples, dataset.nodata))
     elif not flags & {MaskFlags.all_valid, MaskFlags.alpha}:

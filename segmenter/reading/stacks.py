@@ -51,7 +51,9 @@ def companions(source: Any, stack: Stack, options: ReadOptions) -> list[Raster]:
         source = source if np.shape(source)[:3] == stack.shape else np.asarray(source)[None]
     slices, _ = _read(source, options["frame"], None, options, one_fits_all=True)
     if len(slices) not in (1, stack.depth):
-        raise SegmenterError(f"has {len(slices)} slices, but {stack.picture.name} {stack.depth}")
+        raise SegmenterError(
+            f"has {len(slices)} slices, but {stack.picture.name} has {stack.depth}"
+        )
     check_same_size(slices[0].samples.shape[:2], stack.picture.part(np.s_[: stack.shape[1]]))
     return slices
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import segmenter
-from benchmarks import datasets
+from benchmarks import datasets, mosaics
 from benchmarks.classes import mean_iou, ours
 from benchmarks.cutouts import widened_box
 from benchmarks.mattes import matte_error
@@ -107,6 +107,13 @@ def textures():
     return datasets.ClassSet(["a", "b", "c"], images[:2], marks, images[2:], truths[2:])
 
 
+def crowd():
+    """Discs of which many touch."""
+    places = np.random.default_rng(0).uniform((0, 0, 12, 60), (300, 300, 30, 250), (60, 4))
+    image, truth = drawn.discs(places, (300, 300), noise=8)
+    return mosaics.tiling([(image, truth)], 4)
+
+
 def objects():
     return [(image, labels == labels.max()) for image, labels in outlined()]
 
@@ -122,6 +129,8 @@ def small_score(model):
     if model == "counter":
         random = np.random.default_rng(2027)
         return count_f1([counted.scene(random) for _ in range(60)])
+    if model == "quick_counter":  # which takes over from about a megapixel
+        return count_f1([crowd()])
     if task == "object":
         return cutout_iou([(i, truth, {}) for i, truth in objects()], weights=weights)
     if task == "hints":
@@ -143,6 +152,8 @@ def public_score(model, data):
         return matte_gain((image, truth) for image, _, truth in datasets.matting(data))
     if model == "counter":
         return count_f1(datasets.counting(data))
+    if model == "quick_counter":
+        return count_f1([mosaics.mosaic(mosaics.blocks_of(datasets.counting(data)), 7168)])
     if task == "object":
         photos = datasets.ecssd_last(data)[::step]
         return cutout_iou([(image, truth, {}) for image, truth in photos], weights=weights)

@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from benchmarks import clicks, datasets, mattes
+from benchmarks import clicks, datasets, mattes, slides
 from benchmarks.classes import best_numbered_iou, ours
 from benchmarks.objects import Ours
 from segmenter.labels.scores import mask_iou
@@ -20,6 +20,7 @@ FLOORS = {
     "detail": (0.85, 0.4),
     "things": (0.755, 0.77),
     "counter": (0.83, 0.885),
+    "quick_counter": (0.89, 0.83),
     "describer": (0.85, 0.58),
     "deep": (0.77, 0.655),
     "deep_object": (0.82, 0.93),
@@ -75,6 +76,10 @@ def test_mattes_with_no_hint_and_from_a_trimap(data):
     ]
     assert np.median(errors, 0)[0] <= 6
     assert np.mean(errors, 0)[1] <= 4.4
+
+
+def test_nuclei_in_volumes(data):
+    assert next(slides.volume_rows(data))[1] >= 0.85
 
 
 def test_most_holes_come_out_clear(data):

@@ -4,7 +4,6 @@ import numpy as np
 
 from segmenter.image import Picture
 from segmenter.image.layout import nearest
-from segmenter.jit import kernel
 from segmenter.jobs.count.enlarging import drawn
 from segmenter.jobs.count.scale import LARGE, SURE, Ballot, scale_for, survey, widest
 from segmenter.jobs.count.splitting import Things
@@ -63,13 +62,7 @@ def _add_large(things: Things, large: np.ndarray, found: Found, diameter: np.nda
     if not large.any():
         return False
     over = drawn(things, large, labels.shape)
-    parts = held[is_held & large[holders]]
-    _draw_over(labels.reshape(-1), np.isin(np.arange(count), parts), over.reshape(-1))
+    if len(parts := held[is_held & large[holders]]):
+        labels *= np.isin(np.arange(count), parts, invert=True).take(labels)
+    np.add(over, count, out=labels, where=(over != 0) & (labels == 0))
     return True
-
-
-@kernel
-def _draw_over(labels: np.ndarray, is_gone: np.ndarray, over: np.ndarray) -> None:
-    for pixel in range(len(labels)):
-        if not labels[pixel] or is_gone[labels[pixel]]:
-            labels[pixel] = over[pixel] + len(is_gone) if over[pixel] else 0

@@ -16,7 +16,7 @@ _LIKELY = 0.55
 _FAINT = 0.3  # of the typical contrast
 _LIKELY_IF_FAINT = 0.8
 _FEWEST_PIXELS = 14  # in the view
-_CRUMB = 0.05  # of the typical area
+_CRUMB = 0.05  # of the typical area or volume
 _SPECK = 20  # pixels of the picture
 
 

@@ -71,7 +71,7 @@ def _find(stack: Stack, diameter: float | None, executor: Executor) -> Found:
         for values in (None, 1 / (1 + np.exp(-odds[own])), np.abs(planes[0][own]))
     )
     chance, contrast = chance / size.clip(1) * (size >= _FEWEST_VOXELS), contrast / size.clip(1)
-    confidence = sifted(chance, size ** (2 / 3) / finder.scale**2, contrast)
+    confidence = sifted(chance, size / finder.scale**3, contrast)
     labels *= (confidence > 0)[labels]
     drawn = executor.map(partial(_slice, labels, odds, stack.shape), range(stack.depth))
     return np.stack([*drawn]), confidence

@@ -67,7 +67,11 @@ class Scan:
     def overview(self, executor: Executor) -> Picture:
         """Reading it also shows any damage, before the long work begins."""
         rows, columns = (cuts(*pair, stride=256) for pair in zip(self.shape, _BLOCK, strict=True))
-        blocks = list(executor.map(partial(_sampled, self), between_cuts(rows, columns)))
+        started = [
+            executor.submit(partial(_sampled, self, self.step, one))
+            for one in between_cuts(rows, columns)
+        ]
+        blocks = [future.result() for future in started]
         across = len(columns) - 1
         bands = (blocks[first : first + across] for first in range(0, len(blocks), across))
         return Picture.joined([Picture.joined(band, axis=1) for band in bands])
@@ -96,6 +100,6 @@ def read_scan(image: Any, mask: Any, options: ReadOptions) -> Picture | Scan:
     return Scan(file, mask_file)
 
 
-def _sampled(scan: Scan, window: np.ndarray) -> Picture:
-    top, left = -window[0] % scan.step
-    return scan.picture(window).part(np.s_[top :: scan.step, left :: scan.step])
+def _sampled(scan: Scan, step: int, window: np.ndarray) -> Picture:
+    top, left = -window[0] % step
+    return scan.picture(window).part(np.s_[top::step, left::step])
