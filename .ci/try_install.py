@@ -1,4 +1,4 @@
-"""Use an installed segmenter on a JPEG, a HEIC file and a map: try_install.py PHOTO [--extras]"""
+"""Use an installed segmenter on each kind of file: try_install.py PHOTO [--extras]"""
 
 import subprocess
 import sys
@@ -9,6 +9,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 import numpy as np
 import pillow_heif
 import pyproj
+import tifffile
+import zarr
 from PIL import Image
 
 import segmenter
@@ -28,6 +30,23 @@ def try_editor(command: list) -> None:
         finally:
             editor.terminate()
     assert editor.returncode == 0
+
+
+def try_large(folder: Path, program: Path) -> None:
+    """A slide as a GeoTIFF, and a volume as OME-Zarr."""
+    z, y, x = np.ogrid[:20, :90, :90]
+    ball = np.uint8(200) * ((z - 10) ** 2 + (y - 45) ** 2 + (x - 45) ** 2 < 80)
+    slide = np.pad(np.tile(ball[10], (4, 4)), ((0, 6800), (0, 6800)))
+    tifffile.imwrite(folder / "slide.tif", slide, tile=(256, 256), compression="zlib")
+    (folder / "slide.tfw").write_text("10\n0\n0\n-10\n500000\n5000000\n")
+    group = zarr.open_group(folder / "ball.zarr")
+    group.create_array("0", data=ball)
+    group.attrs["multiscales"] = [{"axes": [*"zyx"], "datasets": [{"path": "0"}]}]
+    for name, flags, count in (("slide.tif", [], 16), ("ball.zarr", ["--volume"], 1)):
+        subprocess.run(
+            [program, "count", folder / name, "-o", folder / "large", *flags], check=True
+        )
+        assert tifffile.imread(folder / "large/labels" / f"{Path(name).stem}.tif").max() == count
 
 
 def main(folder: Path, photo: str, extras: bool) -> None:
@@ -51,6 +70,7 @@ def main(folder: Path, photo: str, extras: bool) -> None:
         ["classify", "--classifier", folder / "two", "--save", "overlay,probability"],
     ):
         subprocess.run([program, *command, inputs, "-o", output], check=True)
+    try_large(folder, program)
     try_editor([program, "edit", inputs, "-o", output, "--no-browser"])
     assert compiled and compiled == set(Path(segmenter.__file__).parent.rglob("*.nbc"))
     assert "longitude" in (output / "regions/map.csv").read_text()

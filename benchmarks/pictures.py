@@ -80,6 +80,12 @@ def classes(coffee: np.ndarray) -> list[list[np.ndarray]]:
     return [[np.asarray(painted), found.overlay()]]
 
 
+def jobs(coffee: np.ndarray, coins: np.ndarray) -> list[np.ndarray]:
+    cut = segmenter.cutout(coffee).rgba(background="teal")[..., :3]
+    counted = segmenter.count(coins[:230]).overlay()
+    return [segmenter.segment(coffee).overlay(), cut, classes(coffee)[0][1], counted]
+
+
 def editor() -> None:
     objects = {
         "cup": ([(170, 16), (411, 305)], [(390, 292)]),
@@ -103,8 +109,7 @@ def editor() -> None:
 def main() -> None:
     names = ("coffee.jpg", "astronaut.jpg", "rocket.jpg", "coins.png")
     coffee, astronaut, rocket, coins = photos = [read(SAMPLES / name) for name in names]
-    rows = [[image, segmenter.segment(image).overlay(), on_white(image)] for image in photos[:1]]
-    sheet("result", ["photo", "segmenter segment", "segmenter cutout"], rows)
+    sheet("jobs", ["segment", "cutout", "teach, classify", "count"], [jobs(coffee, coins)])
     weightings = ["gray", "learned", "deep"]
     rows = [
         [segmenter.segment(i, weights=w).overlay() for w in weightings]
