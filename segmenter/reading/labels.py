@@ -7,7 +7,8 @@ import numpy as np
 from segmenter.errors import SegmenterError
 from segmenter.reading.masks import Mask
 from segmenter.reading.raster import Raster
-from segmenter.reading.sources import name_of, named_errors, read_raster
+from segmenter.reading.sources import name_of, named_errors
+from segmenter.reading.stacks import as_one_raster
 
 _UNSCORED, _VOID = 128, 255
 _SHIFTS = 32, 16, 0
@@ -24,9 +25,9 @@ class Labels(NamedTuple):
 
 
 def read_labels(source: Any) -> Labels:
-    """A drawn mask is read as `mask` reads it, and gives 0 and 1."""
+    """A drawn mask is read as `mask` reads it, and gives 0 and 1. A stack is one volume."""
     with named_errors(name_of(source, "labels")):
-        raster = read_raster(source)
+        raster = as_one_raster(source)
         numbers, mask = _numbers(raster), Mask(raster)
         if mask.opacity is None and (void := _void(raster, numbers, mask)):
             return Labels(numbers, numbers == void, numbers)

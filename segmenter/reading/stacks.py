@@ -23,6 +23,8 @@ from segmenter.reading.sources import decode, decoder_for, name_of, named_errors
 
 Spacing = tuple[float, str] | None
 
+_UNEVEN = "its pages differ in size, so they are not one volume"
+
 log = logging.getLogger("segmenter")
 
 
@@ -39,14 +41,25 @@ def read_stack(image: Any, mask: Any, options: ReadOptions) -> Stack:
     if mask is None:
         return stack
     with named_errors(name_of(mask, "mask")):
-        masks = companions(mask, stack, options)
+        masks = _masks(mask, stack, options)
         inside = Mask(_stacked(masks)).inside()
     inside = np.tile(inside, (stack.depth // len(masks), 1))
     return replace(stack, picture=replace(picture, valid=both(picture.valid, inside)))
 
 
-def companions(source: Any, stack: Stack, options: ReadOptions) -> list[Raster]:
-    """The slices of a mask or marks: one, or as many as the volume has."""
+def as_one_raster(source: Any) -> Raster:
+    """All of a file's frames, below one another."""
+    with decoder_for(source, None, None) as decoder:
+        if not decoder:
+            return read_raster(source)
+        if len(set(decoder.sizes)) > 1:
+            raise SegmenterError(_UNEVEN)
+        _check_voxels((len(decoder.sizes), *decoder.sizes[0][::-1]), None)
+        return _stacked([decode(decoder, n, source, None) for n in range(len(decoder.sizes))])
+
+
+def _masks(source: Any, stack: Stack, options: ReadOptions) -> list[Raster]:
+    """One, or as many as the volume has."""
     if isinstance(source, np.ndarray | list) and np.shape(source)[:2] == stack.shape[1:]:
         source = source if np.shape(source)[:3] == stack.shape else np.asarray(source)[None]
     slices, _ = _read(source, options["frame"], None, options, one_fits_all=True)
@@ -72,7 +85,7 @@ def _read(
             frame = None if one_fits_all and len(volumes) == 1 else frame
             frames = volumes[choose_frame(frame, len(volumes))]
             if len(sizes := {decoder.sizes[number] for number in frames}) > 1:
-                raise SegmenterError("its pages differ in size, so they are not one volume")
+                raise SegmenterError(_UNEVEN)
             _check_voxels((len(frames), *sizes.pop()[::-1]), limit)
             slices = [decode(decoder, number, source, limit) for number in frames]
             if not slices[0].may_be_slices or len(slices) > 1:

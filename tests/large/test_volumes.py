@@ -14,6 +14,7 @@ from skimage import measure
 
 import segmenter
 from segmenter import OptionError, SegmenterError
+from segmenter.batch.evaluation import evaluate_files
 from segmenter.editor.desk import Desk
 from segmenter.labels.pieces import Pieces
 from segmenter.labels.scores import object_scores
@@ -191,3 +192,11 @@ def test_pieces_in_depth_are_those_of_scikit_image(labels):
     pieces = Pieces.of(labels)
     ours = pieces.paint(np.arange(len(pieces.label)), np.empty_like(labels))
     assert np.array_equal(ours + 1, measure.label(labels + 2, connectivity=1))
+
+
+def test_evaluate_scores_stacks_as_volumes():
+    image, truth = balls()
+    segmenter.count_folder(imagej("a.tif", image), "out", volume=True)
+    tifffile.imwrite("truth.tif", np.uint16(truth * (truth != 2)))
+    _, scores, errors = evaluate_files(Path("out/labels/a.tif"), Path("truth.tif"))
+    assert (scores["f1"], errors) == (pytest.approx(8 / 9), [])

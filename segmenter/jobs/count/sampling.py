@@ -1,5 +1,6 @@
 """How to count an image that is too large to survey whole, from samples of it."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,7 @@ from segmenter.spectral.isolation import isolated
 
 _SHRINK = 5  # which brings things that are too large for a view to the smallest size that will do
 _PATCH = 384  # pixels a side
-_PATCHES = 12, 120  # the second many only where the first show nothing
+_FEWEST, _MOST, _PIXELS_EACH = 16, 100, 10_000_000  # patches, and the image for each
 _FOR_OVERVIEW = 100  # pixels; a wider thing is better judged there than in a patch
 _FINE_OVERVIEW = 12  # from this step on, such things need the overview's full size
 
@@ -62,7 +63,8 @@ def finder_for(
     if diameter and diameter > _FOR_OVERVIEW:
         return Finder.for_diameter(diameter, Gauge.of(overview))
     from_afar = None if diameter else executor.submit(_from_afar, overview, scan.step)
-    for count in _PATCHES:
+    least = max(_FEWEST, min(math.prod(scan.shape) // _PIXELS_EACH, _MOST))
+    for count in (least, least + _MOST):  # the second many only where the first show nothing
         windows, weight = _patches(scan, overview, count)
         patches = list(executor.map(scan.picture, windows))
         gauge = Gauge.of(Picture.joined(patches))

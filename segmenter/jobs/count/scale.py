@@ -54,14 +54,14 @@ class Ballot(NamedTuple):
     def quantile(self, share: float) -> float:
         return np.quantile(self.diameter, share, weights=self.votes, method="inverted_cdf")
 
-    def best_scale(self) -> float:
-        """For the typical thing, or somewhat finer for the smaller ones."""
-        small, typical = self.quantile(0.2), self.typical()
+    def best_scale(self, share: float = 0.2) -> float:
+        """For the typical thing, or somewhat finer for this share of smaller ones."""
+        small, typical = self.quantile(share), self.typical()
         return max(scale_for(typical), min(_SMALL / small, LARGE / typical, 1))
 
     def lean_scale(self) -> float:
-        """Where there is much to count, a view is as small as the network allows."""
-        return min(self.best_scale(), max(_SMALL / self.quantile(0.2), _LEAN))
+        """Where there is much to count, and samples may hold too few of the small things."""
+        return min(self.best_scale(0.05), max(_SMALL / self.quantile(0.2), _LEAN))
 
     def usual(self) -> Usual:
         typical = self.typical()
