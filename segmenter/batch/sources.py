@@ -52,6 +52,7 @@ def find_sources(
         walk.add_root(folder, f"{folder.resolve().name}/".lstrip("/") if len(folders) > 1 else "")
     for path in paths:
         if path not in folders:
+            path = path.resolve() if path.name in ("", "..") else path  # from within a Zarr image
             key = source_key(path, output)
             walk.sources.setdefault(key, Source(str(path), key, path.name))
     return Found(sorted(walk.sources.values(), key=_order), walk.skipped, walk.unreadable)

@@ -1,6 +1,6 @@
 """A decoded volume."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,3 +33,10 @@ class Stack:
     def slices(self) -> list[Picture]:
         height = self.shape[1]
         return [self.picture.part(np.s_[z * height : (z + 1) * height]) for z in range(self.depth)]
+
+    def within(self, inside: np.ndarray | None) -> "Stack":
+        """With the voxels outside a (Z, H, W) mask left out too."""
+        if inside is None:
+            return self
+        valid = (inside if self.valid is None else inside & self.valid).reshape(self.picture.shape)
+        return replace(self, picture=replace(self.picture, valid=np.ascontiguousarray(valid)))

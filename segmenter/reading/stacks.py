@@ -16,35 +16,39 @@ from segmenter.reading.arrays import array_raster, as_slices
 from segmenter.reading.formats.pillow import pillow_frames
 from segmenter.reading.images import channel_list, check_same_size, with_pixel_size
 from segmenter.reading.masks import Mask
-from segmenter.reading.pictures import both, to_picture
+from segmenter.reading.pictures import to_picture
 from segmenter.reading.raster import Raster, choose_frame
 from segmenter.reading.resolution import METRES
 from segmenter.reading.sources import decode, decoder_for, name_of, named_errors, plain, read_raster
 
 Spacing = tuple[float, str] | None
 
+_FEW_CHANNELS = 4
 _UNEVEN = "its pages differ in size, so they are not one volume"
 
 log = logging.getLogger("segmenter")
 
 
 def read_stack(image: Any, mask: Any, options: ReadOptions) -> Stack:
-    """`frame` picks a point in time. A `mask` is one for all slices, or a volume of its own."""
+    """`frame` picks a point in time."""
     name, channels = name_of(image), channel_list(options["channels"])
     with named_errors(name):
         slices, spacing = _read(image, options["frame"], options["channel_axis"], options)
         if len(slices) == 1:
-            raise SegmenterError("has only one slice, so it is not a volume")
+            raise SegmenterError("is one slice, perhaps with channels, and not a volume")
         picture = to_picture(_stacked(slices), channels, name)
     picture = with_pixel_size(picture, options["pixel_size"])
     stack = Stack(picture, len(slices), _spacing(picture, spacing, options["pixel_size"]))
+    return stack.within(read_volume_mask(mask, stack, options))
+
+
+def read_volume_mask(mask: Any, stack: Stack, options: ReadOptions) -> np.ndarray | None:
+    """(Z, H, W) bool, from one image for all slices or from a volume."""
     if mask is None:
-        return stack
+        return None
     with named_errors(name_of(mask, "mask")):
-        masks = _masks(mask, stack, options)
-        inside = Mask(_stacked(masks)).inside()
-    inside = np.tile(inside, (stack.depth // len(masks), 1))
-    return replace(stack, picture=replace(picture, valid=both(picture.valid, inside)))
+        inside = Mask(_stacked(_masks(mask, stack, options))).inside()
+    return np.broadcast_to(inside.reshape(-1, *stack.shape[1:]), stack.shape)
 
 
 def as_one_raster(source: Any) -> Raster:
@@ -89,7 +93,9 @@ def _read(
             _check_voxels((len(frames), *sizes.pop()[::-1]), limit)
             slices = [decode(decoder, number, source, limit) for number in frames]
             if not slices[0].may_be_slices or len(slices) > 1:
-                return slices, decoder.slice_spacing(frames[0])
+                axes, spacing = decoder.axes_of(frames[0]), decoder.slice_spacing(frames[0])
+                is_free = channel_axis is None and not one_fits_all
+                return _with_doubts(slices, axes, name_of(source)) if is_free else slices, spacing
             source = slices[0].samples
     if isinstance(source, Image.Image):
         source.seek(0)
@@ -101,6 +107,23 @@ def _read(
     tall = plain(array_raster(voxels.reshape(1, -1, *voxels.shape[2:]), None, voxels.size))
     parts = (np.s_[z * voxels.shape[1] : (z + 1) * voxels.shape[1]] for z in range(len(voxels)))
     return [_rows(tall, part) for part in parts], None
+
+
+def _with_doubts(slices: list[Raster], axes: str, name: str) -> list[Raster]:
+    """Where a file's axes are unnamed or seem misnamed, say how they are taken."""
+    first, count = slices[0], slices[0].samples.shape[2]
+    if axes.startswith("QQ"):
+        if len(slices) <= _FEW_CHANNELS:
+            raise SegmenterError(
+                f"does not say whether its axis of {len(slices)} is depth or channels; "
+                "give channel_axis (--channel-axis), or save it with its axes named"
+            )
+        log.warning("%s: its axes are taken for time and depth; else give channel_axis", name)
+    if len(slices) > 1 or not (axes == "QYX" or (axes == "CYX" and count > _FEW_CHANNELS)):
+        return slices
+    log.warning("%s: its %d channels are taken for slices", name, count)
+    plane = replace(first, model="gray", alpha=None)
+    return [replace(plane, samples=first.samples[..., n : n + 1]) for n in range(count)]
 
 
 def _rows(raster: Raster, rows: slice) -> Raster:

@@ -200,3 +200,51 @@ def test_evaluate_scores_stacks_as_volumes():
     tifffile.imwrite("truth.tif", np.uint16(truth * (truth != 2)))
     _, scores, errors = evaluate_files(Path("out/labels/a.tif"), Path("truth.tif"))
     assert (scores["f1"], errors) == (pytest.approx(8 / 9), [])
+
+
+@pytest.mark.parametrize(("place", "channel_axis"), [(3, None), (3, -1), (1, 1), (0, 0)])
+def test_a_saved_array_with_channels(place, channel_axis):
+    image, truth = balls()
+    tifffile.imwrite("a.tif", np.stack([image, image // 3], place), photometric="minisblack")
+    result = segmenter.count("a.tif", volume=True, channel_axis=channel_axis)
+    assert object_scores(result.labels, truth) == PERFECT
+    assert result.table()["mean_0"] == pytest.approx(3 * result.table()["mean_1"], abs=3)
+
+
+def test_unnamed_and_misnamed_axes_are_pointed_out(caplog):
+    image, _ = balls()
+    tifffile.imwrite("times.tif", np.stack([image, image]))
+    tifffile.imwrite("channels.tif", image, imagej=True)
+    tifffile.imwrite("four.tif", image[14:18], photometric="rgb", planarconfig="separate")
+    for path, options, depth, remark in (
+        ("times.tif", {"frame": 1}, 36, "its axes are taken for time and depth"),
+        ("channels.tif", {}, 36, "its 36 channels are taken for slices"),
+        ("four.tif", {}, 4, "its 4 channels are taken for slices"),
+    ):
+        assert segmenter.count(path, volume=True, **options).labels.shape == (depth, 100, 120)
+        assert f"{path}: {remark}" in caplog.text
+    tifffile.imwrite("a.tif", np.stack([image, image], 1))
+    with pytest.raises(SegmenterError, match="whether its axis of 2 is depth or channels"):
+        segmenter.count("a.tif", volume=True, frame=0)
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {"axes": "TYX", "unit": "um"},
+        {"axes": "ZYX", "unit": "cm"},
+        {"axes": "ZYX", "unit": "cm", "spacing": 5},
+    ],
+)
+def test_a_spacing_is_not_invented_and_an_absurd_one_does_no_harm(notes):
+    image, truth = balls()
+    tifffile.imwrite("a.tif", image, imagej=True, resolution=(2000, 2000), metadata=notes)
+    result = segmenter.count("a.tif", volume=True)
+    assert object_scores(result.labels, truth) == PERFECT
+    assert result.stack.spacing == notes.get("spacing")
+
+
+def test_a_mask_that_follows_the_things():
+    image, truth = balls()
+    result = segmenter.count(image, mask=truth > 1, volume=True)
+    assert object_scores(result.labels, truth * (truth > 1)) == PERFECT

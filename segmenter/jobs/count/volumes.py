@@ -26,7 +26,7 @@ from segmenter.jobs.count.splitting import sifted
 from segmenter.jobs.count.view import View, planes_of
 from segmenter.machine import threads
 from segmenter.options import Workers
-from segmenter.reading.stacks import read_stack
+from segmenter.reading.stacks import read_stack, read_volume_mask
 from segmenter.result import Segmentation
 from segmenter.result.volume import Volume
 
@@ -36,15 +36,20 @@ if TYPE_CHECKING:
 _SURVEYED = 8  # slices
 _FEWEST_VOXELS = 40  # in the view
 _THINNEST = 8  # voxels of the view
-_FLATTEST, _MOST_STRETCH = 0.7, 12
+_FLATTEST, _LONGEST, _MOST_STRETCH = 0.7, 2.5, 12  # of things' depth to their width; of a slice
+_AROUND_MASK = 24  # pixels
 
 
 def count_volume(
     image: Any, mask: Any, classifier: "Classifier | None", options: CountOptions, workers: Workers
 ) -> Volume:
-    stack = read_stack(image, mask, options)
+    seen = read_stack(image, None, options)
+    stack = seen.within(inside := read_volume_mask(mask, seen, options))
+    if inside is not None:  # a mask that follows the things would leave no ground to tell them from
+        reach = np.ceil(_AROUND_MASK / np.array([max(seen.aspect, 1), 1, 1])).astype(int)
+        seen = seen.within(ndimage.maximum_filter(inside, 2 * reach + 1))
     with threads(workers) as executor:
-        found = _find(stack, options["diameter"], executor)
+        found = _find(seen, options["diameter"], executor)
         if classifier:
             from segmenter.jobs.classify.volumes import classes_of
             from segmenter.jobs.count.taught import mostly
@@ -94,12 +99,13 @@ def _planes(finder: Finder, picture: Picture) -> np.ndarray:
 
 
 def _stretch(stack: Stack, contrast: np.ndarray, scale: float) -> float:
-    """Voxels of the view for each slice: by the spacing, but so that things are not flat."""
+    """Voxels of the view for each slice: by the spacing, as long as things stay about round."""
     smooth = ndimage.gaussian_filter(contrast, (0, 1.5, 1.5))
     inside = smooth > threshold_otsu(smooth.ravel())
     down, across = (np.diff(inside, axis=axis).mean() for axis in (0, 2))
     rounding = min(down / across, _MOST_STRETCH) if across else scale
-    return max(stack.aspect * scale, rounding * (_FLATTEST if stack.spacing else 1))
+    stated = min(stack.aspect * scale, max(_LONGEST * rounding, scale))
+    return max(stated, rounding * (_FLATTEST if stack.spacing else 1))
 
 
 def _resized(array: np.ndarray, length: int) -> np.ndarray:

@@ -63,6 +63,10 @@ class Decoder(ABC):
         """The frames that are each one's slices. There is a volume for each point in time."""
         return [list(range(len(self.sizes)))]
 
+    def axes_of(self, frame: int) -> str:
+        """tifffile's letters, with Q for each axis that the file does not name."""
+        return ""
+
     def slice_spacing(self, frame: int) -> tuple[float, str] | None:
         """With its unit."""
         return None

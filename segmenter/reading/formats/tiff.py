@@ -87,6 +87,12 @@ class Tiff(Decoder):
             found += (along_depth(stack.frame_shape, stack.axes) + sum(map(len, found))).tolist()
         return found
 
+    def axes_of(self, frame: int) -> str:
+        stack, _ = self.frames[frame]
+        # Of three or four saved slices, tifffile makes the planes of a colour image.
+        is_guess = (stack.series.kind, stack.axes) == ("shaped", "SYX")
+        return "QYX" if is_guess else stack.axes
+
     def slice_spacing(self, frame: int) -> tuple[float, str] | None:
         return slice_spacing(self.frames[frame][0].series)
 

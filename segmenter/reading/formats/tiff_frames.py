@@ -1,6 +1,7 @@
 """Which pages of a TIFF are frames, which are channels, and which are only reduced copies."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from segmenter.image.layout import nearest
 from segmenter.options import LARGE_PIXELS, MAX_PIXELS
 from segmenter.reading.arrays import checked_axis
 from segmenter.reading.formats.tiff_pages import read_page
-from segmenter.reading.raster import check_size
+from segmenter.reading.raster import MOST_PLAIN_CHANNELS, check_size
 
 _SIDE_PICTURES = ("thumbnail", "label", "macro", "map", "overview")  # of whole-slide scans
 _WITHOUT_METADATA = ("generic", "shaped", "uniform")
@@ -78,13 +79,17 @@ def find_frames(tiff: Any, channel_axis: int | None, max_pixels: int) -> list[tu
 
 
 def _name_axes(series: Any, channel_axis: int | None) -> str:
+    """tifffile saves an (H, W, C) array as H pages, unless C is 3 or 4."""
     axes, shape = series.axes, series.shape
-    if channel_axis is not None and axes in ("QYX", "IYX"):
-        position = checked_axis(channel_axis, shape) % 3
-        return "YX"[:position] + "C" + "YX"[position:]
-    if axes == "QYX" and 2 * shape[2] <= min(shape[:2]):
-        return "YXC"  # tifffile saves an (H, W, C) array as H pages, unless C is 3 or 4
-    return axes
+    if not re.fullmatch("Q+YX|IYX", axes):
+        return axes
+    if channel_axis is not None:
+        position = checked_axis(channel_axis, shape) % len(shape)
+        return f"{axes[1:][:position]}C{axes[1:][position:]}"
+    ends_in_channels = 2 * shape[-1] <= min(shape[-3:-1]) and (
+        axes == "QYX" or (axes[0] == "Q" and shape[-1] <= MOST_PLAIN_CHANNELS)
+    )
+    return f"{axes[1:]}C" if ends_in_channels else axes
 
 
 def _is_smaller_copy(small: Stack, large: Stack) -> bool:

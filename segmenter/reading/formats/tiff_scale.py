@@ -35,13 +35,19 @@ def pixel_size(series: Any) -> Size | None:
 
 
 def slice_spacing(series: Any) -> tuple[float, str] | None:
-    """With its unit, from OME or ImageJ, which leaves out a spacing of 1."""
+    """With its unit, from OME or ImageJ."""
+    if "T" in series.axes and "Z" not in series.axes:
+        return None
     if series.kind == "ome":
         pixels = _ome_pixels(series)
         spacing, unit = pixels.get("PhysicalSizeZ", 0), pixels.get("PhysicalSizeZUnit", "µm")
     else:
         imagej = series.parent.imagej_metadata or {}
-        spacing, unit = imagej.get("spacing", 1), imagej.get("zunit", imagej.get("unit", ""))
+        unit = imagej.get("zunit", imagej.get("unit", ""))
+        # A spacing of 1 is left out, as is one that was never set. It is credible only in µm.
+        spacing = imagej.get(
+            "spacing", "Z" in series.axes and UNIT_SPELLINGS.get(unit, unit) == "µm"
+        )
     is_given = unit and 0 < abs(float(spacing)) < math.inf
     return (abs(float(spacing)), UNIT_SPELLINGS.get(unit, str(unit))) if is_given else None
 
