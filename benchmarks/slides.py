@@ -20,7 +20,7 @@ from segmenter.labels.windows import between_cuts, cuts, part, widened
 
 SIDE, PART = 8000, 1414  # 64 MP, and 2 MP
 TILE, OVERLAP = 1000, 48  # the script's
-ROUNDS = 5
+ROUNDS = 3
 
 
 def script_on_tiles(image: np.ndarray, executor: Executor) -> np.ndarray:
@@ -85,7 +85,7 @@ def size_rows(blocks: list[mosaics.Pair], scratch: Path) -> Iterator[list]:
     for side in (10_000, 31_623):
         path = mosaics.write_mosaic(scratch / "large.tif", blocks, side)
         for job, *flags in (["count"], ["classify", f"--classifier={classifier}"]):
-            seconds, peak = command(job, path, *flags)
+            seconds, peak = command(job, path, "-j2", *flags)
             yield [job, f"{side**2 / 1e6:,.0f}", f"{seconds:.1f}", f"{peak / 1e6:,.0f}"]
 
 

@@ -54,7 +54,8 @@ def opened(path: PathName, max_pixels: int | None, channel_axis: int | None) -> 
         yield decoder
         source.position = source.file.tell()
     if _is_needed_again(decoder):
-        _idle[key] = [*_idle.pop(key, ()), (decoder, source)]
+        _idle[key] = own = _idle.pop(key, [])  # now the newest
+        own.append((decoder, source))
         for oldest in list(_idle)[:-_KEPT]:
             _idle.pop(oldest, None)
 

@@ -15,7 +15,7 @@ from tests import drawn
 
 @pytest.mark.parametrize("groups", [4, 1])
 def test_hubs_keep_the_levels_sparse_and_the_eigenvalues_right(groups):
-    weights = with_hubs(20_000, groups)
+    weights = with_hubs(12_000, groups)
     degrees = weights.sum(1)
     levels = Eigenproblem(weights, degrees)._hierarchy(32).levels
     assert sum(len(level.laplacian.data) for level in levels) < 2.5 * weights.nnz

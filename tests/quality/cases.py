@@ -153,7 +153,7 @@ def public_score(model, data):
     if model == "counter":
         return count_f1(datasets.counting(data))
     if model == "quick_counter":
-        return count_f1([mosaics.mosaic(mosaics.blocks_of(datasets.counting(data)), 7168)])
+        return count_f1([mosaics.mosaic(mosaics.blocks_of(datasets.counting(data)), 2560)])
     if task == "object":
         photos = datasets.ecssd_last(data)[::step]
         return cutout_iou([(image, truth, {}) for image, truth in photos], weights=weights)

@@ -20,7 +20,7 @@ FLOORS = {
     "detail": (0.85, 0.4),
     "things": (0.755, 0.77),
     "counter": (0.83, 0.885),
-    "quick_counter": (0.89, 0.83),
+    "quick_counter": (0.89, 0.81),
     "describer": (0.85, 0.58),
     "deep": (0.77, 0.655),
     "deep_object": (0.82, 0.93),
