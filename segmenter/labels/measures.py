@@ -70,6 +70,10 @@ def diameters(areas: np.ndarray) -> np.ndarray:
     return 2 * np.sqrt(areas / np.pi)
 
 
+def ball_diameters(volumes: np.ndarray) -> np.ndarray:
+    return np.cbrt(6 / np.pi * volumes)
+
+
 def physical_areas(picture: Picture, runs: Runs) -> np.ndarray:
     assert picture.pixel_size
     if picture.placement:

@@ -8,7 +8,15 @@ import numpy as np
 from segmenter.image import Picture
 from segmenter.image.stack import Stack
 from segmenter.labels import shapes
-from segmenter.labels.measures import Intensities, boxes, centroids, diameters, intensities, places
+from segmenter.labels.measures import (
+    Intensities,
+    ball_diameters,
+    boxes,
+    centroids,
+    diameters,
+    intensities,
+    places,
+)
 from segmenter.labels.runs import Runs
 from segmenter.labels.tally import Tally, at_edge
 
@@ -48,12 +56,12 @@ def volume_measures(stack: Stack, labels: np.ndarray) -> Columns:
     columns = {
         "label": runs.numbers,
         "volume": voxels.astype(np.int64),
-        "diameter": _across(voxels),
+        "diameter": ball_diameters(voxels),
     }
     if picture.pixel_size and stack.spacing:
         volume = voxels * (picture.pixel_size[0] * picture.pixel_size[1] * stack.spacing)
         columns[with_unit("volume", picture)] = volume
-        columns[with_unit("diameter", picture)] = _across(volume)
+        columns[with_unit("diameter", picture)] = ball_diameters(volume)
     columns["touches_edge"] = np.isin(runs.numbers, at_edge(stack.valid, labels))
     # Seen from above, and from the front.
     depths, within = np.divmod(runs.starts, height * width)
@@ -81,11 +89,6 @@ def _sizes(area: np.ndarray, perimeter: np.ndarray, axes: np.ndarray) -> Columns
         "major_axis": axes[0],
         "minor_axis": axes[1],
     }
-
-
-def _across(volumes: np.ndarray) -> np.ndarray:
-    """The diameters of balls with these volumes."""
-    return np.cbrt(6 / np.pi * volumes)
 
 
 def _by_channel(values: Intensities | Tally) -> Columns:

@@ -65,7 +65,8 @@ class SlideFile:
     def raster(self, window: np.ndarray) -> Raster:
         like, limit, axis = self.like, self.options["max_pixels"], self.options["channel_axis"]
         with named_errors(self.name), opened(self.path, limit, axis) as decoder:
-            self.check_unchanged()
+            if _written(self.path) != self.written:
+                raise SegmenterError("has changed while it was in use")
             raster = decoder.decode_window(self.frame, window)
             if self.beside is not None:
                 from segmenter.reading.gis import with_gaps
@@ -76,10 +77,6 @@ class SlideFile:
         return plain(
             replace(like, samples=raster.samples, spare=raster.spare, missing=raster.missing)
         )
-
-    def check_unchanged(self) -> None:
-        if _written(self.path) != self.written:
-            raise SegmenterError("has changed while it was in use")
 
 
 def _probe(decoder: Decoder, frame: int, beside: dict[str, str] | None) -> Raster:

@@ -11,6 +11,7 @@ from segmenter.image import Picture
 from segmenter.image.resample import resize
 from segmenter.image.stack import Stack
 from segmenter.labels.drawing import Look, overlay, reduced
+from segmenter.labels.measures import ball_diameters
 from segmenter.labels.table import volume_measures
 from segmenter.result import Segmentation
 
@@ -55,7 +56,7 @@ class Volume(Segmentation):
         return photo, drawn
 
     def diameters(self) -> np.ndarray:
-        return np.cbrt(6 / np.pi * self.stack.aspect * np.bincount(self.labels.ravel())[1:])
+        return ball_diameters(self.stack.aspect * np.bincount(self.labels.ravel())[1:])
 
     def regions(self) -> NoReturn:
         raise SegmenterError("regions are of 2-D images; table() measures a volume")

@@ -1,6 +1,6 @@
 """Counting in a volume: the network sees it from three sides, and their answers are averaged.
 
-From the side, it tells a thing from the blur above and below it (Stringer et al., 2021).
+From the side, it tells a thing from the blur above and below it.
 """
 
 from concurrent.futures import Executor
@@ -71,8 +71,9 @@ def _find(stack: Stack, diameter: float | None, executor: Executor) -> Found:
     odds, way = _from_three_sides(planes, executor)
     labels = gathered(odds, way)
     own = labels > 0
+    things = labels[own]
     size, chance, contrast = (
-        np.bincount(labels[own], values, 1)
+        np.bincount(things, values, 1)
         for values in (None, 1 / (1 + np.exp(-odds[own])), np.abs(planes[0][own]))
     )
     chance, contrast = chance / size.clip(1) * (size >= _FEWEST_VOXELS), contrast / size.clip(1)
