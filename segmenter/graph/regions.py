@@ -78,8 +78,10 @@ class RegionGraph:
 
         Without that loop a lone superpixel has cut / volume = 1, and is never cut out.
         """
-        inside = 4 * self.area - self.around_nodes(self.length)
-        return inside + weights.sum(1)
+        return self.inner_pairs() + weights.sum(1)
+
+    def inner_pairs(self) -> np.ndarray:
+        return 4 * self.area - self.around_nodes(self.length)
 
 
 def symmetric(pairs: np.ndarray, values: np.ndarray, count: int) -> sparse.csr_array:

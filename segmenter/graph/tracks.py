@@ -35,20 +35,20 @@ def squared_gaps_of_tracks(
     goes_on &= np.square(np.diff(mean_looks(region)[pairs], axis=1)).mean((1, 2)) < _MOST_CHANGE**2
     track, rests_on = _tracks(pairs[goes_on], count), 2 * shared > sizes.min(1)
 
-    def gaps() -> np.ndarray:
+    def gaps(track: np.ndarray) -> np.ndarray:
         return np.square(np.diff(mean_looks(track[region])[track[pairs]], axis=1)).sum((1, 2))
 
     # A slice that cuts a thing's end blends it with what follows. It joins the likelier of the two.
     before, after = (_best(ends, shared, count) for ends in pairs.T[::-1])
     ends = np.flatnonzero((np.bincount(track)[track] == 1) & (before >= 0) & (after >= 0))
     before, after = before[ends], after[ends]
-    likelier = np.where(gaps()[before] < gaps()[after], before, after)
+    apart = gaps(track)
+    likelier = np.where(apart[before] < apart[after], before, after)
     is_blend = (
         (track[pairs[before, 0]] != track[pairs[after, 1]]) & rests_on[before] & rests_on[after]
     )
     goes_on[likelier[is_blend]] = True
-    track = _tracks(pairs[goes_on], count)
-    return np.where(goes_on | rests_on, gaps(), np.inf)[index]
+    return np.where(goes_on | rests_on, gaps(_tracks(pairs[goes_on], count)), np.inf)[index]
 
 
 def _best(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:

@@ -44,10 +44,7 @@ class StackGraph(ImageGraph):
     @cached_property
     def degrees(self) -> np.ndarray:
         """Voxels' pairs inside a node count as in a slice."""
-        inside = [
-            4 * one.graph.area - one.graph.around_nodes(one.graph.length) for one in self.slices
-        ]
-        return np.concatenate(inside) + self.weights.sum(1)
+        return _joined(one.graph.inner_pairs() for one in self.slices) + self.weights.sum(1)
 
     def draw(self, parts: np.ndarray) -> np.ndarray:
         """(Z, H, W)"""
